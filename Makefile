@@ -1,0 +1,48 @@
+# `make` builds ./midstate and installs nothing. The other targets are in mk/.
+
+BUILD ?= build/release
+PROGRAM ?= midstate
+CFLAGS ?= -O2 -g
+
+LIBRARIES := libcurl jansson
+WARNINGS := -Wall -Wextra -Wshadow -Wformat=2 -Wvla -Wstrict-prototypes -Wmissing-prototypes \
+            -Wno-format-truncation $(if $(WERROR),-Werror)
+PROJECT_CPPFLAGS = -I. -D_GNU_SOURCE $(shell pkg-config --cflags $(LIBRARIES) 2>/dev/null)
+PROJECT_LDLIBS = $(shell pkg-config --libs $(LIBRARIES) 2>/dev/null) -lm
+COMPILE = $(CC) -std=c17 -pthread $(WARNINGS) $(PROJECT_CPPFLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+LINK = $(CC) -pthread $(CFLAGS) $(LDFLAGS) -o $@ $^ $(PROJECT_LDLIBS) $(LDLIBS)
+
+HOST_FOLDERS := util algos engine stratum stratum/* search monitor check cli
+OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(wildcard $(HOST_FOLDERS:%=%/*.c)))
+# Everything but main, so that tests link only what they use.
+ARCHIVE := $(BUILD)/libmidstate.a
+
+.PHONY: all clean libraries
+.DELETE_ON_ERROR:
+all: $(PROGRAM)
+
+# These add to OBJECTS, LIBRARIES and the flags; the rest of mk/ only adds targets.
+include $(wildcard mk/parts/*.mk)
+include $(wildcard mk/*.mk)
+
+$(PROGRAM): $(BUILD)/miner.o $(ARCHIVE)
+	$(LINK)
+
+$(ARCHIVE): $(OBJECTS)
+	@rm -f $@
+	@$(AR) rcsP $@ $^
+
+$(BUILD)/%.o: %.c | libraries
+	@mkdir -p $(@D)
+	@echo "  CC    $<"
+	@$(COMPILE) -c $< -o $@
+
+libraries:
+	@pkg-config --exists $(LIBRARIES) || { \
+	    echo "midstate needs pkg-config and the headers of: $(LIBRARIES)."; \
+	    echo "On Debian or Ubuntu, 'make demo' installs them."; exit 1; }
+
+clean:
+	rm -rf build midstate
+
+-include $(shell find $(BUILD) -name '*.d' 2>/dev/null)

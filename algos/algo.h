@@ -1,0 +1,49 @@
+/* A proof of work, as data. The rest of the miner never asks which one it has. */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "algos/job.h"
+#include "algos/target.h"
+
+enum { HEADER_MAX = 180 };
+
+/* A little-endian word of the header that a kernel can count through: index i of a search is the
+ * header with i in that word. */
+struct counter {
+    size_t offset;
+    /* The job's candidates are exactly the indexes whose hash has none of `zero_bits` set in its
+     * top word. What the header holds at `offset` does not matter. */
+    void (*prepare)(const uint8_t *header, uint32_t zero_bits, struct job *job);
+};
+
+/* A family of chains that share a header layout and a way to talk about it. */
+enum chain_family { FAMILY_BITCOIN, FAMILY_DECRED };
+
+struct algo {
+    const char *name;
+    const char *aliases[3]; /* NULL after the last */
+    const char *summary;    /* for --help */
+    enum chain_family family;
+    size_t header_size, time_offset, bits_offset;
+    struct counter nonce;
+    /* The fastest word to count in when the whole header is ours; often the nonce again. */
+    struct counter solo;
+    /* The plain reference, which judges every kernel. */
+    void (*hash)(const uint8_t *header, struct u256 *hash);
+    /* A transaction's id, raw. NULL where miners never see a coinbase. */
+    void (*coinbase_hash)(const void *bytes, size_t size, uint8_t digest[32]);
+    struct u256 difficulty_1;
+    /* A header whose hash has at least 24 leading zero bits, and that hash as explorers show it. */
+    struct {
+        const char *header_hex, *hash_hex;
+    } known;
+};
+
+/* The registry, in the order that --help lists it. NULL past the end. */
+const struct algo *algo_at(size_t position);
+size_t algo_count(void);
+
+/* By name or alias, in any letter case. NULL if there is none. */
+const struct algo *algo_find(const char *name);

@@ -1,0 +1,38 @@
+/* Hashes and targets as 256-bit numbers, and their relation to difficulty. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/compiler.h"
+
+/* Little-endian: the order in which a proof-of-work hash is emitted. */
+struct u256 {
+    uint8_t byte[32];
+};
+
+/* Bitcoin's difficulty 1, 0xffff * 2^208. */
+#define BITCOIN_DIFFICULTY_1         \
+    {                                \
+        {                            \
+            [26] = 0xff, [27] = 0xff \
+        }                            \
+    }
+
+bool meets_target(const struct u256 *hash, const struct u256 *target);
+
+/* floor(difficulty_1 / difficulty), exactly, capped at 2^256 - 1. `difficulty` is finite, > 0. */
+struct u256 target_from_difficulty(const struct u256 *difficulty_1, double difficulty);
+
+/* Expands a header's compact target. False if it is zero, negative or over 256 bits. */
+MUST_CHECK bool target_from_bits(uint32_t bits, struct u256 *target);
+
+/* The difficulty of a target, or the one that a hash reached. Always finite. */
+double difficulty_of(const struct u256 *difficulty_1, const struct u256 *number);
+
+/* The hashes that it takes, on average, to meet `target` once. */
+double hashes_per_share(const struct u256 *target);
+
+/* The bits of a hash's top word (bytes 28 to 31, little-endian) that must be zero for it to meet
+ * `target`. This is all that a kernel tests. */
+uint32_t target_zero_bits(const struct u256 *target);

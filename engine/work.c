@@ -1,0 +1,35 @@
+#include "engine/work.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/bytes.h"
+
+static enum judgement judge_header(const struct work *work, uint32_t index, struct share *share)
+{
+    *share = (struct share){.ticket = work->ticket, .index = index};
+    memcpy(share->header, work->chain.header, sizeof share->header);
+    store_le32(share->header + work->chain.counter_offset, index);
+    work->algo->hash(share->header, &share->hash);
+
+    if (load_le32(share->hash.byte + 28) & target_zero_bits(&work->chain.target))
+        return CANDIDATE_FALSE;
+    return meets_target(&share->hash, &work->chain.target) ? CANDIDATE_SHARE : CANDIDATE_NEAR;
+}
+
+struct work chain_work(const struct algo *algo, const struct counter *counter,
+                       const uint8_t *header, const struct u256 *target, struct ticket ticket)
+{
+    uint32_t zero_bits = target_zero_bits(target);
+    struct work work = {
+        .algo = algo,
+        .range = EVERY_INDEX,
+        .ticket = ticket,
+        .candidate_odds = ldexp(1, -__builtin_popcount(zero_bits)),
+        .judge = judge_header,
+        .chain = {.counter_offset = counter->offset, .target = *target},
+    };
+    memcpy(work.chain.header, header, algo->header_size);
+    counter->prepare(header, zero_bits, &work.job);
+    return work;
+}

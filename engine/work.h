@@ -1,0 +1,49 @@
+/* Work and shares: the immutable values that pass between a source and the workers. */
+#pragma once
+
+#include "algos/algo.h"
+#include "engine/device.h"
+
+#define EVERY_INDEX ((struct range){0, UINT64_C(1) << 32})
+
+/* Means something only to the source that made the work. */
+struct ticket {
+    unsigned pool;
+    uint64_t job, serial;
+};
+
+/* A message that the reference hash has found to meet its work's demand. */
+struct share {
+    struct ticket ticket;
+    uint32_t index;
+    uint8_t header[HEADER_MAX]; /* for a chain: the solved header */
+    struct u256 hash;
+};
+
+enum judgement {
+    CANDIDATE_FALSE, /* it fails even the kernel's own test: the device is wrong */
+    CANDIDATE_NEAR,  /* it passes that test, but not the whole demand */
+    CANDIDATE_SHARE,
+};
+
+struct work {
+    const struct algo *algo;
+    struct job job;
+    struct range range;
+    struct ticket ticket;
+    double candidate_odds; /* the chance that an index is a candidate */
+
+    /* Its kind: maps an index to a message, hashes that plainly, and fills `share`. */
+    enum judgement (*judge)(const struct work *work, uint32_t index, struct share *share);
+    union {
+        struct {
+            uint8_t header[HEADER_MAX];
+            size_t counter_offset;
+            struct u256 target;
+        } chain;
+    };
+};
+
+/* Work on every value of one word of a header. `counter` is algo->nonce or algo->solo. */
+struct work chain_work(const struct algo *algo, const struct counter *counter,
+                       const uint8_t *header, const struct u256 *target, struct ticket ticket);

@@ -1,0 +1,59 @@
+/* One protocol's dealings with one pool. Failover decides when a client connects and whose work is
+ * mined; the client keeps its own deadlines. Nothing here blocks, and all runs on one thread. */
+#pragma once
+
+#include "stratum/ledger.h"
+#include "stratum/net.h"
+
+enum client_state {
+    CLIENT_CLOSED,
+    CLIENT_CONNECTING,
+    CLIENT_READY,    /* logged in, with a job */
+    CLIENT_FAILED,   /* `failure` says why; it will be closed, and connected again later */
+    CLIENT_UNUSABLE, /* the same, but only the operator can mend it, so it is never tried again */
+    CLIENT_MOVED,    /* the server asks for stratum at `moved_to`, which net_may_follow allows */
+};
+
+/* Each protocol extends this, with it as the first member. Its creator fills the first part. */
+struct client {
+    const struct client_ops *ops;
+    const struct pool_config *config;
+    struct endpoint endpoint; /* the configured one, unless the server moved us */
+    const struct log *log;
+    struct ledger *ledger;
+    CURLM *multi;
+
+    enum client_state state;
+    uint64_t generation; /* raise it when the work handed out so far should be dropped */
+    struct error failure;
+    struct endpoint moved_to;
+    double move_after_seconds;
+};
+
+struct client_ops {
+    size_t size; /* of the protocol's own struct, which starts out zeroed */
+
+    /* From CLIENT_CLOSED, and the state is CLIENT_CONNECTING by the time of the call. */
+    void (*connect)(struct client *client, double now);
+    /* Called after every wait, at least ten times a second, in every state. */
+    void (*turn)(struct client *client, double now);
+    /* Optional: a socket of its own for the wait to watch. False if there is none just now. */
+    bool (*watch)(const struct client *client, struct curl_waitfd *fd);
+    /* Only when CLIENT_READY and mined. The caller fills in ticket.pool. */
+    bool (*next_work)(struct client *client, struct work *work, double now);
+    /* In any state, for any work that it ever handed out. False if it has no room just now;
+     * true is a promise to call ledger_settle. */
+    bool (*submit)(struct client *client, const struct share *share, double now);
+    /* Drops the connection and settles what that ends. A found block is still delivered. */
+    void (*close)(struct client *client);
+    /* After close: settles whatever is left, and frees all but the struct itself. */
+    void (*destroy)(struct client *client);
+};
+
+extern const struct client_ops stratum_client, getwork_client, solo_client;
+
+/* Moves to CLIENT_FAILED with this cause, unless the client has failed already. */
+PRINTF_LIKE(2) void client_fail(struct client *client, const char *format, ...);
+
+/* For --protocol-dump: `direction` is '>' or '<'. Hides the password if the text holds it. */
+void client_dump(const struct client *client, char direction, const char *text);

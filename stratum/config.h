@@ -1,0 +1,33 @@
+/* What the operator said about one pool or node. Immutable while mining. */
+#pragma once
+
+#include "algos/algo.h"
+#include "stratum/endpoint.h"
+
+enum network { NETWORK_UNSPECIFIED, NETWORK_MAIN, NETWORK_TEST, NETWORK_SIM, NETWORK_REGTEST };
+
+/* Strings are NULL when not given, except the three that say otherwise. */
+struct pool_config {
+    const char *name;
+    struct endpoint endpoint;
+    const struct algo *algo;
+    const char *user, *password; /* never NULL */
+    const char *user_agent;      /* never NULL */
+    enum network network;        /* --network */
+
+    /* Solo mining */
+    const char *coinbase_address; /* --coinbase-addr: use getblocktemplate and pay this */
+    const char *cookie_file;      /* --cookie-file: the node's, in place of user and password */
+    const char *block_folder;     /* --block-dir: where found blocks are written first */
+
+    /* Transport */
+    const char *ca_file;    /* --cert */
+    const char *pinned_key; /* --pin: "sha256//" and base64 */
+    const char *proxy;      /* --proxy */
+    bool allow_other_hosts; /* --allow-redirect */
+
+    double difficulty_multiplier; /* target = difficulty-1 target * this / the pool's difficulty */
+    double silence_seconds;       /* --timeout: the longest that a pool may send no job */
+    double scan_seconds;          /* --scantime: HTTP work's life without long polling */
+    bool submit_stale, no_extranonce, no_longpoll, no_stratum;
+};

@@ -1,0 +1,30 @@
+/* Where a pool or node listens. */
+#pragma once
+
+#include "util/error.h"
+
+enum protocol { PROTOCOL_STRATUM, PROTOCOL_HTTP };
+
+struct endpoint {
+    enum protocol protocol;
+    bool tls;
+    char host[256]; /* an IPv6 address keeps its brackets */
+    unsigned port;
+    char path[1024]; /* for HTTP: from the first slash, with any query */
+};
+
+/* A login written into a URL as user:password@. Each is NULL if absent; the caller frees them. */
+struct url_login {
+    char *user, *password;
+};
+
+/* No scheme means stratum. `login` may be NULL. The error never quotes the login. */
+MUST_CHECK bool endpoint_parse(const char *url, struct endpoint *endpoint, struct url_login *login,
+                               struct error *error);
+
+struct url_text {
+    char text[1320];
+};
+
+/* As the operator would write it, without a login. */
+struct url_text endpoint_url(const struct endpoint *endpoint);

@@ -1,0 +1,35 @@
+/* libcurl as every pool uses it: one multi handle, and one policy on TLS, proxies and deadlines. */
+#pragma once
+
+#include <curl/curl.h>
+
+#include "stratum/config.h"
+
+enum { CONNECT_SECONDS = 10 };
+
+/* A request, or the making of a raw connection. Zero it before first use; it must not move. */
+struct transfer {
+    CURL *curl; /* NULL when closed */
+    bool done;  /* set by net_wait */
+    CURLcode result;
+    char detail[CURL_ERROR_SIZE];
+};
+
+/* Makes transfer->curl, aimed at `endpoint` under the pool's transport settings, for the caller to
+ * add its own options to. It follows no redirect. */
+void transfer_open(struct transfer *transfer, const struct pool_config *config,
+                   const struct endpoint *endpoint);
+void transfer_start(struct transfer *transfer, CURLM *multi);
+/* Cancels it if it is running. Harmless on a closed one. */
+void transfer_close(struct transfer *transfer, CURLM *multi);
+/* Names the cause and cure of a result other than CURLE_OK. Returns false, like fail. */
+bool transfer_explain(const struct transfer *transfer, const struct pool_config *config,
+                      const struct endpoint *endpoint, struct error *error);
+
+/* Whether a server at `from` may send us, and our password, to `to`: never from TLS to plain
+ * text, and to another host only if the operator allows it. */
+MUST_CHECK bool net_may_follow(const struct pool_config *config, const struct endpoint *from,
+                               const struct endpoint *to, struct error *error);
+
+/* Sleeps until a transfer or one of `fds` needs attention, then advances every transfer. */
+void net_wait(CURLM *multi, struct curl_waitfd *fds, size_t fd_count, double seconds);

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <time.h>
+
+static inline double clock_seconds(clockid_t clock)
+{
+    struct timespec time;
+    clock_gettime(clock, &time);
+    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+/* Seconds on a clock that never jumps and runs on across exec. Every deadline uses it. */
+static inline double clock_now(void)
+{
+    return clock_seconds(CLOCK_MONOTONIC);
+}
+
+/* Seconds since 1970. */
+static inline double clock_unix(void)
+{
+    return clock_seconds(CLOCK_REALTIME);
+}

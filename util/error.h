@@ -1,0 +1,14 @@
+/* Why something failed, in words for the operator: the cause, then the cure. */
+#pragma once
+
+#include <stdbool.h>
+
+#include "util/compiler.h"
+
+struct error {
+    char text[512];
+};
+
+/* Fills `error` and returns false, for `return fail(error, ...)`. An argument may be
+ * error->text itself, to add context to it. */
+PRINTF_LIKE(2) bool fail(struct error *error, const char *format, ...);

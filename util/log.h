@@ -1,0 +1,33 @@
+/* Time-stamped lines. Each is written whole and at once, from any thread, and is made printable,
+ * so a pool's text can go in as it came. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "util/compiler.h"
+
+enum log_level {
+    LEVEL_ERROR,
+    LEVEL_WARNING,
+    LEVEL_RESULT, /* shares and totals: the last level that --quiet shows */
+    LEVEL_INFO,
+    LEVEL_DEBUG,
+};
+
+/* Immutable once threads run. A zeroed log prints nothing. */
+struct log {
+    FILE *stream;
+    enum log_level level;
+    bool color;
+    bool syslog;   /* instead of the stream; the caller has called openlog */
+    bool protocol; /* --protocol-dump */
+};
+
+PRINTF_LIKE(3) void log_line(const struct log *log, enum log_level level, const char *format, ...);
+
+#define log_error(log, ...) log_line(log, LEVEL_ERROR, __VA_ARGS__)
+#define log_warning(log, ...) log_line(log, LEVEL_WARNING, __VA_ARGS__)
+#define log_result(log, ...) log_line(log, LEVEL_RESULT, __VA_ARGS__)
+#define log_info(log, ...) log_line(log, LEVEL_INFO, __VA_ARGS__)
+#define log_debug(log, ...) log_line(log, LEVEL_DEBUG, __VA_ARGS__)

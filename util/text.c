@@ -1,0 +1,71 @@
+#include "util/text.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "util/compiler.h"
+
+void text_copy(char *to, size_t capacity, const char *text)
+{
+    size_t length = strnlen(text, capacity - 1);
+    memcpy(to, text, length);
+    to[length] = '\0';
+}
+
+static bool is_printable(uint32_t code)
+{
+    bool control = code < 0x20 || (code >= 0x7f && code < 0xa0);
+    bool layout = (code >= 0x2028 && code <= 0x202e) || (code >= 0x2066 && code <= 0x2069);
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return !control && !layout && !surrogate && code <= 0x10ffff;
+}
+
+/* Bytes in the printable UTF-8 character at `text`, or 0 if there is none. */
+static int printable_size(const uint8_t *text)
+{
+    static const uint32_t least_code[] = {0, 0, 0x80, 0x800, 0x10000};
+    if (text[0] < 0x80)
+        return is_printable(text[0]);
+    int size = __builtin_clz(~((uint32_t)text[0] << 24));
+    if (size < 2 || size > 4)
+        return 0;
+    uint32_t code = text[0] & 0x7fU >> size;
+    for (int i = 1; i < size; i++) {
+        if ((text[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (text[i] & 0x3f);
+    }
+    return code >= least_code[size] && is_printable(code) ? size : 0;
+}
+
+void text_make_printable(char *text)
+{
+    while (*text) {
+        int size = printable_size((const uint8_t *)text);
+        if (size == 0)
+            *text = '?';
+        text += size ? size : 1;
+    }
+}
+
+void text_hide(char *text, const char *secret)
+{
+    size_t length = strlen(secret);
+    if (length < 4)
+        return;
+    for (char *at = strstr(text, secret); at; at = strstr(at + length, secret))
+        memset(at, '*', length);
+}
+
+struct short_text rate_text(double hashes_per_second)
+{
+    static const char *const prefixes[] = {"", "k", "M", "G", "T", "P"};
+    size_t step = 0;
+    for (; hashes_per_second >= 10000 && step + 1 < COUNT_OF(prefixes); step++)
+        hashes_per_second /= 1000;
+    struct short_text rate;
+    snprintf(rate.text, sizeof rate.text, "%.2f %sH/s", hashes_per_second, prefixes[step]);
+    return rate;
+}

@@ -1,0 +1,24 @@
+/* Text for people to read. */
+#pragma once
+
+#include <stddef.h>
+
+/* Copies as much as fits into an array. */
+#define TEXT_COPY(array, text) text_copy((array), sizeof(array), (text))
+void text_copy(char *to, size_t capacity, const char *text);
+
+/* Overwrites with '?' whatever could drive a terminal or break a line or a JSON string:
+ * control characters, direction overrides and bytes that are not UTF-8. */
+void text_make_printable(char *text);
+
+/* Overwrites each copy of `secret` with stars. A secret of under four bytes, such as the
+ * customary "x", is left alone: starring it out of ordinary words would give it away. */
+void text_hide(char *text, const char *secret);
+
+/* Returned by value, so that it can stand in an argument list: rate_text(rate).text */
+struct short_text {
+    char text[32];
+};
+
+/* "2500.00 MH/s". The unit steps up at 10,000, as readers of ccminer's log expect. */
+struct short_text rate_text(double hashes_per_second);

@@ -1,0 +1,3 @@
+#pragma once
+
+#define MIDSTATE_VERSION "0.1.0"
