@@ -1,0 +1,40 @@
+#include "algos/algo.h"
+
+#include <strings.h>
+
+#include "algos/registry.h"
+
+#define DECLARE(name) extern const struct algo algo_##name;
+EACH_ALGO(DECLARE)
+
+#define ADDRESS(name) &algo_##name,
+static const struct algo *const algos[] = {EACH_ALGO(ADDRESS) NULL};
+
+size_t algo_count(void)
+{
+    size_t count = 0;
+    while (algos[count])
+        count++;
+    return count;
+}
+
+const struct algo *algo_at(size_t position)
+{
+    return position < algo_count() ? algos[position] : NULL;
+}
+
+static bool is_called(const struct algo *algo, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(algo->aliases) && algo->aliases[i]; i++)
+        if (strcasecmp(algo->aliases[i], name) == 0)
+            return true;
+    return strcasecmp(algo->name, name) == 0;
+}
+
+const struct algo *algo_find(const char *name)
+{
+    const struct algo *const *algo = algos;
+    while (*algo && !is_called(*algo, name))
+        algo++;
+    return *algo;
+}

@@ -1,0 +1,33 @@
+/* BLAKE3 of Decred's 180-byte header, as DCP-0011 defines it. */
+#include "algos/algo.h"
+#include "algos/blake3.h"
+
+enum { HEADER_SIZE = 180, NONCE_OFFSET = 140, LAST_EXTRA_DATA_OFFSET = 172 };
+
+static void hash_header(const uint8_t *header, struct u256 *hash)
+{
+    blake3(header, HEADER_SIZE, hash->byte);
+}
+
+#define ONES 0xff, 0xff, 0xff, 0xff
+
+const struct algo algo_decred = {
+    .name = "decred",
+    .summary = "BLAKE3 (Decred)",
+    .family = FAMILY_DECRED,
+    .header_size = HEADER_SIZE,
+    .time_offset = 136,
+    .bits_offset = 116,
+    .nonce = {NONCE_OFFSET, NULL},
+    .solo = {LAST_EXTRA_DATA_OFFSET, NULL},
+    .hash = hash_header,
+    .difficulty_1 = {{ONES, ONES, ONES, ONES, ONES, ONES,
+                      ONES}}, /* mainnet's PowLimit, 2^224 - 1 */
+    /* Mainnet block 794368, the first with this proof of work. */
+    .known.header_hex = "0a000000f04e765c994d860e77afcd25ea4704965ed00974c6d893c20000000000000000"
+                        "609e379d61a43226fc875bf232c5406085109932a13e3d226e1f6d0362772abe5ff66780"
+                        "90180b3534830a6daae8b02ccec81c628fca089907720ca15363838f01009f1e7b7d2007"
+                        "05000b007d9f0000a6a5001b097f8c8205000000001f0c00cf7e00008af1ed64bd193281"
+                        "b6233e65040b01a00000000000000000000000000000000000000000000000000a000000",
+    .known.hash_hex = "0000000000008346f98ac94f4c031d1b8544dd14566fcef233d40fbe3be7d1cc",
+};

@@ -1,0 +1,23 @@
+/* SHA-1 of an 80-byte header. The digest fills the top of the 256-bit hash. */
+#include "algos/bitcoin_header.h"
+#include "algos/sha1.h"
+#include "algos/sha256.h"
+
+static void hash_header(const uint8_t *header, struct u256 *hash)
+{
+    *hash = (struct u256){0};
+    sha1(header, BITCOIN_HEADER_SIZE, hash->byte + 12);
+}
+
+const struct algo algo_sha1 = {
+    .name = "sha1",
+    .summary = "SHA-1 (no public chain uses it)",
+    BITCOIN_HEADER(NULL),
+    .hash = hash_header,
+    .coinbase_hash = sha256d,
+    /* From no chain: mined for this test. */
+    .known.header_hex = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223"
+                        "2425262728292a2b2c2d2e2f303132333435363738393a3b3c3d3e3f4041424344454647"
+                        "ffff001ef821b601",
+    .known.hash_hex = "000000917064aa762c0c46adf3d4ff16e5e9ea07000000000000000000000000",
+};
