@@ -5,14 +5,18 @@ COUNTERPARTS := build/counterparts
 NODE_PREFIX = $(shell node -p 'path.resolve(process.execPath, "../..")')
 NODE_GYP = CFLAGS='-O0 -w' CXXFLAGS='-std=c++17 -O0 -w' MAKEFLAGS= \
            $(COUNTERPARTS)/node_modules/.bin/node-gyp rebuild --silent --nodedir=$(NODE_PREFIX)
+LOCK_FILES := tests/counterparts/package.json tests/counterparts/package-lock.json
+# Named for what was installed, so that a fresh checkout's dates cause no new install.
+INSTALLED := $(COUNTERPARTS)/installed-$(firstword $(shell cat $(LOCK_FILES) | cksum))
 
 .PHONY: counterparts
-counterparts: $(COUNTERPARTS)/installed $(COUNTERPARTS)/eight_rounds.so
+counterparts: $(INSTALLED) $(COUNTERPARTS)/eight_rounds.so
 
-$(COUNTERPARTS)/installed: tests/counterparts/package.json tests/counterparts/package-lock.json
+$(INSTALLED):
 	@echo "Installing bcoin and foundation-stratum from npm into $(@D)"
 	@mkdir -p $(@D)
-	@cp $^ $(@D)
+	@rm -f $(@D)/installed-*
+	@cp $(LOCK_FILES) $(@D)
 	@cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	@$(NODE_GYP) --directory=$(@D)/node_modules/bignum
 	@$(NODE_GYP) --directory=$(@D)/node_modules/foundation-multi-hashing

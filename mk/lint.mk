@@ -1,0 +1,34 @@
+# `make lint` checks the form of every source file, tests included; `make format` mends C's.
+
+SOURCE_FILES = $(patsubst ./%,%,$(shell find . \( -name '.?*' -a ! -name .ci -o -name build \
+                   -o -name cuda-env -o -name node_modules \) -prune -o -type f -print))
+C_FAMILY = $(filter %.c %.h %.cu %.cuh %.cl,$(SOURCE_FILES))
+# $(call scripts_in,LANGUAGE,SUFFIX): known by their suffix or by their first line.
+scripts_in = $(sort $(filter %.$2,$(SOURCE_FILES)) \
+                 $(shell awk 'FNR == 1 && /^#!.*$1/ { print FILENAME } { nextfile }' $(SOURCE_FILES)))
+TYPED_PYTHON = $(filter-out tests/%,$(call scripts_in,python,py))
+
+# What this machine can compile: without nvcc there are no CUDA headers.
+TIDIED := $(OBJECTS:$(BUILD)/%.o=%.c) miner.c tests/*/*.c
+TIDY_RUNS := $(addprefix tidy/,$(wildcard $(TIDIED)))
+
+.PHONY: lint format lint-format lint-tidy lint-python lint-shell $(TIDY_RUNS)
+lint: lint-format lint-python lint-shell lint-tidy
+
+format:
+	@clang-format -i $(C_FAMILY)
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FAMILY)
+
+lint-python:
+	@$(PYTHON) -m flake8 $(call scripts_in,python,py)
+	@$(if $(TYPED_PYTHON),$(PYTHON) -m mypy $(TYPED_PYTHON))
+
+lint-shell:
+	@shellcheck $(call scripts_in,sh$$,sh)
+
+lint-tidy: $(TIDY_RUNS)
+$(TIDY_RUNS): tidy/%.c: %.c $(BUILD)/%.o
+	@echo "  TIDY  $<"
+	@clang-tidy --quiet $< -- -std=c17 -fno-caret-diagnostics $(PROJECT_CPPFLAGS) $(CPPFLAGS)

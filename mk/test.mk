@@ -1,0 +1,44 @@
+# `make test` and its parts; docs/testing.md describes them.
+
+JOBS ?= $(shell nproc)
+# The system's own, which is where apt puts pytest.
+PYTHON ?= /usr/bin/python3
+# A make of its own, on every core unless this one already shares out jobs.
+IN_PARALLEL = --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j$(JOBS))
+
+.PHONY: test test-programs unit e2e
+
+# One after another, the quickest to fail first. The build comes after the installing, in a make
+# of its own, because its flags depend on what is installed.
+TEST_STAGES := test-programs unit e2e lint sanitize fuzz-replay
+test:
+	@scripts/install-packages scripts/packages/*.txt
+	@set -e; for stage in $(TEST_STAGES); do \
+	    echo "== make $$stage"; $(MAKE) $(IN_PARALLEL) WERROR=1 $$stage; done
+	@echo "All tests passed."
+
+UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/test_*.c))
+RIG := $(BUILD)/midstate-rig
+
+test-programs: $(PROGRAM) $(RIG) $(UNIT_TESTS)
+
+$(UNIT_TESTS): %: %.o $(ARCHIVE)
+	@echo "  LINK  $@"
+	@$(LINK) -lcmocka
+
+# The rig's objects come first, so that they stand in for the archive's list of back ends.
+$(RIG): $(patsubst %.c,$(BUILD)/%.o,miner.c $(wildcard tests/rig/*.c)) $(ARCHIVE)
+	@echo "  LINK  $@"
+	@$(LINK)
+
+UNIT_RUNS := $(UNIT_TESTS:%=%.run)
+.PHONY: $(UNIT_RUNS)
+unit: $(UNIT_RUNS)
+$(UNIT_RUNS): %.run: %
+	@$(RUNNER) $< >$<.log 2>&1 || { cat $<.log; exit 1; }
+	@echo "  PASS  $<:" $$(sed -En 's/^\[ +(PASSED|SKIPPED) +\] ([0-9]+) test.*/\2 \L\1/p' $<.log)
+
+# Twice as many at once as there are cores, since much of a test is waiting.
+e2e: $(PROGRAM) $(RIG) counterparts
+	MIDSTATE=$(PROGRAM) MIDSTATE_RIG=$(RIG) $(RUNNER) $(PYTHON) -m pytest -q tests/e2e \
+	    -n $$((2 * $(JOBS))) $(PYTEST_FLAGS)
