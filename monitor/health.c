@@ -1,0 +1,59 @@
+#include "monitor/health.h"
+
+#include <math.h>
+
+enum { REJECTS_IN_A_ROW_MAX = 5 };
+
+static const struct health MINING = {true, "mining", "Mining"},
+                           BENCHMARK = {true, "benchmark",
+                                        "Running a benchmark, which earns nothing"},
+                           REJECTED = {false, "rejected", "The pool is not accepting our shares"},
+                           WAITING = {false, "waiting", "Waiting for work from a pool"},
+                           HOT = {false, "hot", "Paused to cool down"},
+                           STARTING = {false, "starting", "Starting the devices"},
+                           FAULTY = {false, "faulty", "No device is working"};
+
+static bool any_device(const struct snapshot *snapshot, enum device_state state)
+{
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        if (snapshot->devices[i].state == state)
+            return true;
+    return false;
+}
+
+static size_t rejects_in_a_row(const struct snapshot *snapshot)
+{
+    double accepted_at = 0;
+    for (size_t i = 0; i < snapshot->pool_count; i++)
+        accepted_at = fmax(accepted_at, snapshot->pools[i].last_share_at);
+    size_t count = 0;
+    for (size_t i = 0; i < snapshot->reject_count; i++)
+        count += snapshot->rejects[i].at > accepted_at;
+    return count;
+}
+
+const struct health *health_of(const struct snapshot *snapshot)
+{
+    bool mining = any_device(snapshot, DEVICE_MINING);
+    if (mining && snapshot->rate > 0) {
+        if (snapshot->pool_count == 0)
+            return &BENCHMARK;
+        return rejects_in_a_row(snapshot) >= REJECTS_IN_A_ROW_MAX ? &REJECTED : &MINING;
+    }
+    if (any_device(snapshot, DEVICE_IDLE))
+        return &WAITING;
+    if (any_device(snapshot, DEVICE_PAUSED))
+        return &HOT;
+    return mining || any_device(snapshot, DEVICE_STARTING) ? &STARTING : &FAULTY;
+}
+
+bool health_is_alive(const struct snapshot *snapshot, uint64_t *hashes)
+{
+    uint64_t before = *hashes;
+    *hashes = 0;
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        *hashes += snapshot->devices[i].hashes;
+    return *hashes != before || any_device(snapshot, DEVICE_IDLE) ||
+           any_device(snapshot, DEVICE_PAUSED) || any_device(snapshot, DEVICE_STARTING) ||
+           any_device(snapshot, DEVICE_RECOVERING);
+}

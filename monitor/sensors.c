@@ -1,0 +1,84 @@
+#include "monitor/sensors.h"
+
+#include <dlfcn.h>
+#include <math.h>
+
+#include "util/memory.h"
+
+/* The little that we need of nvml.h, which not every CUDA installation has. */
+enum { NVML_SUCCESS = 0, NVML_TEMPERATURE_GPU = 0, NVML_CLOCK_SM = 1, NVML_CLOCK_MEM = 2 };
+struct nvml_card;
+typedef int nvml_gauge(struct nvml_card *card, unsigned *value);
+typedef int nvml_gauge_of(struct nvml_card *card, int which, unsigned *value);
+
+/* A driver may lack any of the gauges. */
+struct sensor_library {
+    int (*shutdown)(void);
+    int (*find_card)(const char *pci_address, struct nvml_card **card);
+    nvml_gauge *milliwatts, *milliwatts_limit, *fan_percent;
+    nvml_gauge_of *celsius, *mhz;
+};
+
+struct sensor_library *sensors_open(void)
+{
+    /* Never unloaded: the CUDA driver may share it. */
+    void *nvml = dlopen("libnvidia-ml.so.1", RTLD_NOW);
+    if (!nvml)
+        return NULL;
+    int (*init)(void) = dlsym(nvml, "nvmlInit_v2");
+    struct sensor_library found = {
+        .shutdown = dlsym(nvml, "nvmlShutdown"),
+        .find_card = dlsym(nvml, "nvmlDeviceGetHandleByPciBusId_v2"),
+        .milliwatts = dlsym(nvml, "nvmlDeviceGetPowerUsage"),
+        .milliwatts_limit = dlsym(nvml, "nvmlDeviceGetEnforcedPowerLimit"),
+        .fan_percent = dlsym(nvml, "nvmlDeviceGetFanSpeed"),
+        .celsius = dlsym(nvml, "nvmlDeviceGetTemperature"),
+        .mhz = dlsym(nvml, "nvmlDeviceGetClockInfo"),
+    };
+    if (!init || !found.shutdown || !found.find_card || init() != NVML_SUCCESS)
+        return NULL;
+    struct sensor_library *library = NEW(struct sensor_library, 1);
+    *library = found;
+    return library;
+}
+
+void sensors_close(struct sensor_library *library)
+{
+    if (library)
+        library->shutdown();
+    free(library);
+}
+
+static double read_gauge(nvml_gauge *gauge, struct nvml_card *card)
+{
+    unsigned value;
+    return gauge && gauge(card, &value) == NVML_SUCCESS ? (double)value : NAN;
+}
+
+static double read_gauge_of(nvml_gauge_of *gauge, struct nvml_card *card, int which)
+{
+    unsigned value;
+    return gauge && gauge(card, which, &value) == NVML_SUCCESS ? (double)value : NAN;
+}
+
+struct sensors sensors_read(const struct sensor_library *library, const struct device_info *device)
+{
+    /* By address, because NVML and CUDA number the cards differently. */
+    struct nvml_card *card;
+    if (!library || !device->pci_address[0] ||
+        library->find_card(device->pci_address, &card) != NVML_SUCCESS)
+        return (struct sensors){NAN, NAN, NAN, NAN, NAN, NAN};
+    return (struct sensors){
+        .celsius = read_gauge_of(library->celsius, card, NVML_TEMPERATURE_GPU),
+        .watts = read_gauge(library->milliwatts, card) / 1000,
+        .watts_limit = read_gauge(library->milliwatts_limit, card) / 1000,
+        .fan_percent = read_gauge(library->fan_percent, card),
+        .core_mhz = read_gauge_of(library->mhz, card, NVML_CLOCK_SM),
+        .memory_mhz = read_gauge_of(library->mhz, card, NVML_CLOCK_MEM),
+    };
+}
+
+double hashes_per_joule(double rate, const struct sensors *sensors)
+{
+    return sensors->watts > 0 ? rate / sensors->watts : NAN;
+}

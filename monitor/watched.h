@@ -1,0 +1,10 @@
+/* What each part of the monitor has of the miner. */
+#pragma once
+
+#include "monitor/monitor.h"
+
+struct watched {
+    struct stats *stats;
+    const struct controls *controls;
+    const struct log *log;
+};
