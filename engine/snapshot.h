@@ -2,6 +2,8 @@
  * Times are clock_now() seconds, rates are hashes a second, and all text is printable UTF-8. */
 #pragma once
 
+#include <stdio.h>
+
 #include "algos/algo.h"
 #include "engine/device.h"
 
@@ -112,6 +114,8 @@ enum { REJECTS_KEPT = 16, HISTORY_KEPT = 720, HISTORY_SECONDS = 5 };
 
 struct snapshot {
     double now, started_at; /* a restart after a device fault keeps the first start */
+    double first_scan_at;   /* when the first scan finished, or 0 */
+    double turned_at;       /* the main loop's latest turn */
     double waiting_seconds; /* in all, with no device mining */
     unsigned restarts;
 
@@ -131,5 +135,14 @@ struct snapshot {
     struct history_point history[HISTORY_KEPT];
 };
 
+/* Zeroed, but for the counts and the list of algorithms. */
+struct snapshot *snapshot_new(size_t device_count, size_t pool_count);
+struct snapshot *snapshot_copy(const struct snapshot *snapshot);
 /* Accepts NULL. */
 void snapshot_free(struct snapshot *snapshot);
+
+/* Carrying the counts into a new process. What is read is good only for snapshot_inherit, since
+ * its pointers are the old process's; it is NULL on failure. */
+MUST_CHECK bool snapshot_write(const struct snapshot *snapshot, FILE *file);
+struct snapshot *snapshot_read(FILE *file);
+void snapshot_inherit(struct snapshot *heir, const struct snapshot *earlier);

@@ -15,3 +15,39 @@ void stats_free(struct stats *stats);
 struct snapshot *stats_snapshot(struct stats *stats);
 
 void stats_set_sensors(struct stats *stats, size_t device, const struct sensors *sensors);
+void stats_set_device_state(struct stats *stats, size_t device, enum device_state state,
+                            unsigned faults);
+void stats_count_scan(struct stats *stats, size_t device, const struct algo *algo,
+                      const char *variant, uint64_t hashes);
+void stats_count_false_hit(struct stats *stats, size_t device);
+void stats_count_share(struct stats *stats, size_t device, unsigned pool);
+
+/* Lets time pass: call it several times a second, from the main loop. */
+void stats_turn(struct stats *stats);
+
+struct outcome {
+    enum verdict verdict;
+    const char *reason; /* the server's words or ours; may be NULL */
+    double sent_at;     /* 0 if the share was never sent */
+    double difficulty;  /* that the share reached, on the pool's scale */
+    double hashes;      /* that it proves if accepted: hashes_per_share of its target */
+    bool is_block;      /* it met the network's target too */
+};
+
+/* What a share's line in the log shows. */
+struct score {
+    struct share_counts pool;
+    double rate;
+};
+
+/* Ends a share that stats_count_share counted. */
+struct score stats_end_share(struct stats *stats, unsigned pool, const struct outcome *outcome);
+
+void stats_set_pool_state(struct stats *stats, unsigned pool, enum pool_state state);
+void stats_set_pool_job(struct stats *stats, unsigned pool, const struct pool_job *job);
+/* Takes the name, url and user. */
+void stats_rename_pool(struct stats *stats, unsigned pool, const struct pool_stats *names);
+void stats_set_pool_failure(struct stats *stats, unsigned pool, const char *cause);
+
+/* Takes over the counts of the process that this one replaces. */
+void stats_resume(struct stats *stats, const struct snapshot *earlier);

@@ -8,7 +8,7 @@
 
 /* Means something only to the source that made the work. */
 struct ticket {
-    unsigned pool;
+    unsigned pool, client;
     uint64_t job, serial;
 };
 

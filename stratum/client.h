@@ -39,7 +39,7 @@ struct client_ops {
     void (*turn)(struct client *client, double now);
     /* Optional: a socket of its own for the wait to watch. False if there is none just now. */
     bool (*watch)(const struct client *client, struct curl_waitfd *fd);
-    /* Only when CLIENT_READY and mined. The caller fills in ticket.pool. */
+    /* Only when CLIENT_READY and mined. The caller fills in the ticket's pool and client. */
     bool (*next_work)(struct client *client, struct work *work, double now);
     /* In any state, for any work that it ever handed out. False if it has no room just now;
      * true is a promise to call ledger_settle. */

@@ -10,16 +10,10 @@ struct ledger {
     const struct log *log;
     unsigned pool;
     bool hide_difficulty;
-    unsigned rejects_in_a_row, too_easy_in_a_row;
-};
+    const char *password; /* to hide, should the pool echo it */
 
-struct outcome {
-    enum verdict verdict;
-    const char *reason; /* the server's words or ours; may be NULL */
-    double sent_at;     /* 0 if the share was never sent */
-    double difficulty;  /* that the share reached, on the pool's scale */
-    double hashes;      /* that it proves if accepted: hashes_per_share of its target */
-    bool is_block;      /* it met the network's target too */
+    uint64_t ended[VERDICT_COUNT]; /* in this process */
+    unsigned rejects_in_a_row, too_easy_in_a_row;
 };
 
 /* Call exactly once for each share that a client has taken. */

@@ -1,5 +1,6 @@
 #include "util/text.h"
 
+#include <math.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -68,4 +69,13 @@ struct short_text rate_text(double hashes_per_second)
     struct short_text rate;
     snprintf(rate.text, sizeof rate.text, "%.2f %sH/s", hashes_per_second, prefixes[step]);
     return rate;
+}
+
+struct short_text difficulty_text(double difficulty)
+{
+    int decimals = (int)fmin(20, fmax(3, 2 - floor(log10(difficulty))));
+    struct short_text text;
+    snprintf(text.text, sizeof text.text, difficulty < 1e20 ? "%.*f" : "%.*e", decimals,
+             difficulty);
+    return text;
 }

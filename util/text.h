@@ -22,3 +22,6 @@ struct short_text {
 
 /* "2500.00 MH/s". The unit steps up at 10,000, as readers of ccminer's log expect. */
 struct short_text rate_text(double hashes_per_second);
+
+/* At least three decimals and three significant digits, with no exponent where that fits. */
+struct short_text difficulty_text(double difficulty);

@@ -1,0 +1,159 @@
+#include "engine/snapshot.h"
+
+#include <string.h>
+
+#include "util/memory.h"
+
+const char *verdict_name(enum verdict verdict)
+{
+    static const char *const names[] = {
+        [VERDICT_ACCEPTED] = "accepted", [VERDICT_REJECTED] = "rejected",
+        [VERDICT_STALE] = "stale",       [VERDICT_UNANSWERED] = "unanswered",
+        [VERDICT_WITHHELD] = "withheld",
+    };
+    return names[verdict];
+}
+
+const char *device_state_name(enum device_state state)
+{
+    static const char *const names[] = {
+        [DEVICE_STARTING] = "starting", [DEVICE_MINING] = "mining",
+        [DEVICE_IDLE] = "idle",         [DEVICE_PAUSED] = "paused",
+        [DEVICE_HUNG] = "hung",         [DEVICE_RECOVERING] = "recovering",
+        [DEVICE_OUT] = "out",
+    };
+    return names[state];
+}
+
+const char *pool_state_name(enum pool_state state)
+{
+    static const char *const names[] = {
+        [POOL_STANDBY] = "standby",     [POOL_CONNECTING] = "connecting",
+        [POOL_PROBATION] = "probation", [POOL_ACTIVE] = "active",
+        [POOL_DOWN] = "down",
+    };
+    return names[state];
+}
+
+/* A copy of the struct itself, with zeroed arrays of its own. */
+static struct snapshot *shaped_like(const struct snapshot *model)
+{
+    struct snapshot *snapshot = NEW(struct snapshot, 1);
+    *snapshot = *model;
+    snapshot->devices = NEW(struct device_stats, model->device_count);
+    snapshot->pools = NEW(struct pool_stats, model->pool_count);
+    snapshot->algos = NEW(struct algo_stats, model->algo_count);
+    return snapshot;
+}
+
+struct snapshot *snapshot_new(size_t device_count, size_t pool_count)
+{
+    struct snapshot *snapshot = shaped_like(&(struct snapshot){
+        .device_count = device_count, .pool_count = pool_count, .algo_count = algo_count()});
+    for (size_t i = 0; i < snapshot->algo_count; i++)
+        snapshot->algos[i].algo = algo_at(i);
+    return snapshot;
+}
+
+struct snapshot *snapshot_copy(const struct snapshot *snapshot)
+{
+    struct snapshot *copy = shaped_like(snapshot);
+    memcpy(copy->devices, snapshot->devices, copy->device_count * sizeof *copy->devices);
+    memcpy(copy->pools, snapshot->pools, copy->pool_count * sizeof *copy->pools);
+    memcpy(copy->algos, snapshot->algos, copy->algo_count * sizeof *copy->algos);
+    return copy;
+}
+
+#define MOVE_ALL(move, items, count, file) (move(items, sizeof *(items), count, file) == (count))
+#define MOVE_ARRAYS(move, snapshot, file)                                   \
+    (MOVE_ALL(move, (snapshot)->devices, (snapshot)->device_count, file) && \
+     MOVE_ALL(move, (snapshot)->pools, (snapshot)->pool_count, file) &&     \
+     MOVE_ALL(move, (snapshot)->algos, (snapshot)->algo_count, file))
+
+bool snapshot_write(const struct snapshot *snapshot, FILE *file)
+{
+    return MOVE_ALL(fwrite, snapshot, 1, file) && MOVE_ARRAYS(fwrite, snapshot, file);
+}
+
+struct snapshot *snapshot_read(FILE *file)
+{
+    struct snapshot model;
+    if (!MOVE_ALL(fread, &model, 1, file))
+        return NULL;
+    struct snapshot *snapshot = shaped_like(&model);
+    if (MOVE_ARRAYS(fread, snapshot, file))
+        return snapshot;
+    snapshot_free(snapshot);
+    return NULL;
+}
+
+void snapshot_free(struct snapshot *snapshot)
+{
+    if (!snapshot)
+        return;
+    free(snapshot->devices);
+    free(snapshot->pools);
+    free(snapshot->algos);
+    free(snapshot);
+}
+
+static void inherit_device(struct device_stats *heir, const struct device_stats *earlier)
+{
+    heir->hashes = earlier->hashes;
+    heir->shares = earlier->shares;
+    heir->false_hits = earlier->false_hits;
+    heir->faults = earlier->faults;
+    if (earlier->state == DEVICE_OUT)
+        heir->state = DEVICE_OUT;
+}
+
+static void inherit_pool(struct pool_stats *heir, const struct pool_stats *earlier)
+{
+    heir->shares = earlier->shares;
+    heir->best_difficulty = earlier->best_difficulty;
+    heir->last_share_at = earlier->last_share_at;
+    heir->active_seconds = earlier->active_seconds;
+    heir->disconnects = earlier->disconnects;
+}
+
+/* The same card, though one before it may have dropped off the bus and shifted the numbers. */
+static const struct device_stats *earlier_self(const struct snapshot *earlier,
+                                               const struct device_info *info, size_t position)
+{
+    for (size_t i = 0; i < earlier->device_count; i++) {
+        const struct device_stats *device =
+            &earlier->devices[(position + i) % earlier->device_count];
+        if (strcmp(device->info.pci_address, info->pci_address) == 0 &&
+            strcmp(device->info.name, info->name) == 0)
+            return device;
+    }
+    return NULL;
+}
+
+void snapshot_inherit(struct snapshot *heir, const struct snapshot *earlier)
+{
+    heir->started_at = earlier->started_at;
+    heir->first_scan_at = earlier->first_scan_at;
+    heir->waiting_seconds = earlier->waiting_seconds;
+    heir->restarts = earlier->restarts + 1;
+    heir->shares = earlier->shares;
+    heir->history_count = earlier->history_count;
+    memcpy(heir->history, earlier->history, sizeof heir->history);
+
+    for (size_t i = 0; i < heir->algo_count; i++) {
+        heir->algos[i] = earlier->algos[i];
+        heir->algos[i].algo = algo_at(i);
+    }
+    for (size_t i = 0; i < heir->device_count; i++) {
+        const struct device_stats *self = earlier_self(earlier, &heir->devices[i].info, i);
+        if (self)
+            inherit_device(&heir->devices[i], self);
+    }
+    /* The config file is read again, and may have been edited. */
+    for (size_t i = 0; i < heir->pool_count && i < earlier->pool_count; i++)
+        if (strcmp(heir->pools[i].url, earlier->pools[i].url) == 0)
+            inherit_pool(&heir->pools[i], &earlier->pools[i]);
+    for (size_t i = 0; i < earlier->reject_count; i++)
+        if (earlier->rejects[i].pool < heir->pool_count)
+            heir->rejects[heir->reject_count++] = earlier->rejects[i];
+}

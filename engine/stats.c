@@ -1,0 +1,284 @@
+#include "engine/stats.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <string.h>
+
+#include "engine/meter.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+struct stats {
+    pthread_mutex_t lock; /* every static function here expects it held */
+    struct snapshot *all; /* but for the rates, which stats_snapshot works out */
+    struct meter *meters; /* one for each device */
+    double rate_seconds;
+    struct {
+        double since, hashes, proven_hashes;
+    } interval; /* towards the next point of the history */
+};
+
+#define COPY_PRINTABLE(array, text) (TEXT_COPY(array, text), text_make_printable(array))
+
+static void set_names(struct pool_stats *pool, const struct pool_stats *names)
+{
+    COPY_PRINTABLE(pool->name, names->name);
+    COPY_PRINTABLE(pool->url, names->url);
+    COPY_PRINTABLE(pool->user, names->user);
+}
+
+struct stats *stats_new(const struct device_list *devices, const struct pool_stats *pools,
+                        size_t pool_count, const struct algo *first_algo, double rate_seconds)
+{
+    double now = clock_now();
+    struct snapshot *all = snapshot_new(devices->count, pool_count);
+    all->started_at = all->turned_at = now;
+    all->algo = first_algo;
+    for (size_t i = 0; i < devices->count; i++) {
+        all->devices[i].info = devices->info[i];
+        all->devices[i].sensors = (struct sensors){NAN, NAN, NAN, NAN, NAN, NAN};
+        text_make_printable(all->devices[i].info.name);
+    }
+    for (size_t i = 0; i < pool_count; i++) {
+        all->pools[i].algo = pools[i].algo;
+        set_names(&all->pools[i], &pools[i]);
+    }
+
+    struct stats *stats = NEW(struct stats, 1);
+    *stats = (struct stats){.lock = PTHREAD_MUTEX_INITIALIZER,
+                            .all = all,
+                            .meters = NEW(struct meter, devices->count),
+                            .rate_seconds = rate_seconds,
+                            .interval.since = now};
+    return stats;
+}
+
+void stats_free(struct stats *stats)
+{
+    snapshot_free(stats->all);
+    free(stats->meters);
+    free(stats);
+}
+
+static struct snapshot *lock(struct stats *stats)
+{
+    pthread_mutex_lock(&stats->lock);
+    return stats->all;
+}
+
+static void unlock(struct stats *stats)
+{
+    pthread_mutex_unlock(&stats->lock);
+}
+
+static struct algo_stats *totals_of(struct snapshot *all, const struct algo *algo)
+{
+    struct algo_stats *totals = all->algos;
+    while (totals->algo != algo)
+        totals++;
+    return totals;
+}
+
+static void update_rates(struct stats *stats)
+{
+    struct snapshot *all = stats->all;
+    all->now = clock_now();
+    all->rate = 0;
+    for (size_t i = 0; i < all->device_count; i++) {
+        struct device_stats *device = &all->devices[i];
+        bool counts = device->state == DEVICE_MINING && device->algo == all->algo;
+        device->rate =
+            counts ? meter_recent_rate(&stats->meters[i], stats->rate_seconds, all->now) : 0;
+        device->mean_rate = meter_mean_rate(&stats->meters[i]);
+        all->rate += device->rate;
+    }
+    const struct algo_stats *totals = totals_of(all, all->algo);
+    all->proven_rate = totals->seconds > 0 ? totals->proven_hashes / totals->seconds : 0;
+}
+
+struct snapshot *stats_snapshot(struct stats *stats)
+{
+    struct snapshot *all = lock(stats);
+    update_rates(stats);
+    struct snapshot *copy = snapshot_copy(all);
+    unlock(stats);
+    return copy;
+}
+
+/* Makes room at the end of a list of at most `capacity` items, dropping the oldest if it must. */
+static void *append(void *items, size_t item_size, size_t *count, size_t capacity)
+{
+    char *bytes = items;
+    if (*count == capacity)
+        memmove(bytes, bytes + item_size, --*count * item_size);
+    return bytes + (*count)++ * item_size;
+}
+
+#define APPEND(array, count) append(array, sizeof *(array), &(count), COUNT_OF(array))
+
+static void extend_history(struct stats *stats, double now)
+{
+    double seconds = now - stats->interval.since;
+    if (seconds < HISTORY_SECONDS)
+        return;
+    struct history_point *point = APPEND(stats->all->history, stats->all->history_count);
+    *point = (struct history_point){now, stats->interval.hashes / seconds,
+                                    stats->interval.proven_hashes / seconds};
+    stats->interval.since = now;
+    stats->interval.hashes = stats->interval.proven_hashes = 0;
+}
+
+void stats_turn(struct stats *stats)
+{
+    struct snapshot *all = lock(stats);
+    double now = clock_now(), passed = now - all->turned_at;
+    all->turned_at = now;
+
+    bool mining = false;
+    for (size_t i = 0; i < all->device_count; i++)
+        mining |= all->devices[i].state == DEVICE_MINING;
+    if (mining)
+        totals_of(all, all->algo)->seconds += passed;
+    else
+        all->waiting_seconds += passed;
+    if (all->pool_count > 0 && all->pools[all->current_pool].state == POOL_ACTIVE)
+        all->pools[all->current_pool].active_seconds += passed;
+    extend_history(stats, now);
+    unlock(stats);
+}
+
+void stats_set_sensors(struct stats *stats, size_t device, const struct sensors *sensors)
+{
+    lock(stats)->devices[device].sensors = *sensors;
+    unlock(stats);
+}
+
+void stats_set_device_state(struct stats *stats, size_t device, enum device_state state,
+                            unsigned faults)
+{
+    struct device_stats *changed = &lock(stats)->devices[device];
+    if (changed->state == DEVICE_MINING && state != DEVICE_MINING)
+        meter_forget_recent(&stats->meters[device]);
+    changed->state = state;
+    changed->faults = faults;
+    unlock(stats);
+}
+
+void stats_count_scan(struct stats *stats, size_t device, const struct algo *algo,
+                      const char *variant, uint64_t hashes)
+{
+    struct snapshot *all = lock(stats);
+    struct device_stats *scanner = &all->devices[device];
+    double now = clock_now();
+    if (scanner->algo != algo)
+        stats->meters[device] = (struct meter){0};
+    meter_add(&stats->meters[device], hashes, stats->rate_seconds, now);
+    scanner->algo = algo;
+    scanner->hashes += hashes;
+    scanner->scan_size = hashes;
+    TEXT_COPY(scanner->variant, variant);
+
+    totals_of(all, algo)->hashes += hashes;
+    stats->interval.hashes += hashes;
+    if (all->first_scan_at == 0)
+        all->first_scan_at = now;
+    unlock(stats);
+}
+
+void stats_count_false_hit(struct stats *stats, size_t device)
+{
+    lock(stats)->devices[device].false_hits++;
+    unlock(stats);
+}
+
+static void count_found(struct share_counts *counts)
+{
+    counts->found++;
+    counts->in_flight++;
+}
+
+void stats_count_share(struct stats *stats, size_t device, unsigned pool)
+{
+    struct snapshot *all = lock(stats);
+    all->devices[device].shares++;
+    if (pool < all->pool_count) {
+        count_found(&all->shares);
+        count_found(&all->pools[pool].shares);
+    }
+    unlock(stats);
+}
+
+static void count_ended(struct share_counts *counts, const struct outcome *outcome)
+{
+    counts->in_flight--;
+    counts->ended[outcome->verdict]++;
+    counts->blocks += outcome->verdict == VERDICT_ACCEPTED && outcome->is_block;
+}
+
+struct score stats_end_share(struct stats *stats, unsigned pool, const struct outcome *outcome)
+{
+    struct snapshot *all = lock(stats);
+    struct pool_stats *judge = &all->pools[pool];
+    update_rates(stats);
+    count_ended(&all->shares, outcome);
+    count_ended(&judge->shares, outcome);
+
+    bool answered = outcome->sent_at > 0 && outcome->verdict != VERDICT_UNANSWERED;
+    if (answered)
+        judge->reply_seconds = all->now - outcome->sent_at;
+    if (outcome->verdict == VERDICT_ACCEPTED) {
+        judge->last_share_at = all->now;
+        judge->best_difficulty = fmax(judge->best_difficulty, outcome->difficulty);
+        totals_of(all, judge->algo)->proven_hashes += outcome->hashes;
+        stats->interval.proven_hashes += outcome->hashes;
+    } else if (answered) {
+        struct reject *reject = APPEND(all->rejects, all->reject_count);
+        *reject = (struct reject){.at = all->now, .pool = pool, .verdict = outcome->verdict};
+        COPY_PRINTABLE(reject->reason, outcome->reason ? outcome->reason : "");
+    }
+    struct score score = {judge->shares, all->rate};
+    unlock(stats);
+    return score;
+}
+
+void stats_set_pool_state(struct stats *stats, unsigned pool, enum pool_state state)
+{
+    struct snapshot *all = lock(stats);
+    struct pool_stats *changed = &all->pools[pool];
+    bool was_up = changed->state == POOL_ACTIVE || changed->state == POOL_PROBATION;
+    changed->disconnects += was_up && state == POOL_DOWN;
+    changed->state = state;
+    if (state == POOL_ACTIVE) {
+        all->current_pool = pool;
+        all->algo = changed->algo;
+    }
+    unlock(stats);
+}
+
+void stats_set_pool_job(struct stats *stats, unsigned pool, const struct pool_job *job)
+{
+    struct pool_job *kept = &lock(stats)->pools[pool].job;
+    *kept = *job;
+    text_make_printable(kept->id);
+    unlock(stats);
+}
+
+void stats_set_pool_failure(struct stats *stats, unsigned pool, const char *cause)
+{
+    struct pool_stats *failed = &lock(stats)->pools[pool];
+    COPY_PRINTABLE(failed->last_failure, cause);
+    unlock(stats);
+}
+
+void stats_rename_pool(struct stats *stats, unsigned pool, const struct pool_stats *names)
+{
+    set_names(&lock(stats)->pools[pool], names);
+    unlock(stats);
+}
+
+void stats_resume(struct stats *stats, const struct snapshot *earlier)
+{
+    snapshot_inherit(lock(stats), earlier);
+    unlock(stats);
+}
