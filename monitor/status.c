@@ -132,6 +132,16 @@ static json_t *list_json(const struct snapshot *snapshot, size_t count,
     return list;
 }
 
+/* What an accepted share has stood for, on average. */
+static double hashes_per_share(const struct snapshot *snapshot)
+{
+    double hashes = 0;
+    for (size_t i = 0; i < snapshot->algo_count; i++)
+        hashes += snapshot->algos[i].proven_hashes;
+    uint64_t shares = snapshot->shares.ended[VERDICT_ACCEPTED];
+    return shares > 0 ? hashes / (double)shares : NAN;
+}
+
 void status_write(FILE *out, const struct snapshot *snapshot)
 {
     const struct health *health = health_of(snapshot);
@@ -143,6 +153,7 @@ void status_write(FILE *out, const struct snapshot *snapshot)
     put_text(json, "algo", snapshot->algo->name);
     put_real(json, "rate", snapshot->rate);
     put_real(json, "proven_rate", snapshot->proven_rate);
+    put_real(json, "hashes_per_share", hashes_per_share(snapshot));
     put_real(json, "uptime_seconds", snapshot->now - snapshot->started_at);
     put_real(json, "waiting_seconds", snapshot->waiting_seconds);
     put_count(json, "restarts", snapshot->restarts);
