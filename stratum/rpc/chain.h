@@ -1,0 +1,57 @@
+/* The facts about blocks that getwork and getblocktemplate both need. */
+#pragma once
+
+#include <string.h>
+#include <sys/random.h>
+
+#include "algos/target.h"
+#include "util/bytes.h"
+#include "util/hex.h"
+#include "util/memory.h"
+
+/* Decred's header starts as Bitcoin's does. */
+enum { PARENT_OFFSET = 4, ROOT_OFFSET = 36, BITCOIN_HEADER_SIZE = 80 };
+
+static inline bool same_hash(const struct u256 *a, const struct u256 *b)
+{
+    return memcmp(a, b, sizeof *a) == 0;
+}
+
+static inline struct u256 header_parent(const uint8_t *header)
+{
+    struct u256 parent;
+    memcpy(parent.byte, header + PARENT_OFFSET, sizeof parent);
+    return parent;
+}
+
+/* Nodes and explorers show a hash with its bytes reversed. */
+struct hash_text {
+    char text[65];
+};
+
+static inline struct hash_text hash_text(const uint8_t *raw)
+{
+    struct hash_text shown;
+    struct u256 hash;
+    memcpy(hash.byte, raw, sizeof hash);
+    reverse_bytes(hash.byte, sizeof hash);
+    hex_encode(shown.text, hash.byte, sizeof hash);
+    return shown;
+}
+
+MUST_CHECK static inline bool hash_from_text(struct u256 *hash, const char *text)
+{
+    if (!hex_decode(hash->byte, sizeof *hash, text))
+        return false;
+    reverse_bytes(hash->byte, sizeof *hash);
+    return true;
+}
+
+/* Every rig and every run gets the same template from a node, so each counts from its own start. */
+static inline uint64_t random_extranonce(void)
+{
+    uint64_t start;
+    if (getrandom(&start, sizeof start, 0) != sizeof start)
+        abort();
+    return start;
+}
