@@ -4,6 +4,7 @@
 #include "engine/device.h"
 #include "monitor/monitor.h"
 #include "stratum/config.h"
+#include "util/buffer.h"
 #include "util/log.h"
 
 enum exit_status {
@@ -25,6 +26,8 @@ enum command {
     COMMAND_VERSION
 };
 
+enum help_format { HELP_TEXT, HELP_MANUAL, HELP_MARKDOWN, HELP_BASH };
+
 /* One value for each chosen device, in the order of -d; the last repeats. Empty if not given. */
 struct per_device {
     size_t count;
@@ -36,6 +39,8 @@ struct options {
     const struct algo *algo; /* NULL: benchmark them all */
     struct log log;
     bool json;
+    char **operands; /* what follows a subcommand's words, less the options */
+    size_t operand_count;
 
     struct pool_config *pools; /* best first, without the disabled ones */
     size_t pool_count;
@@ -57,9 +62,22 @@ struct options {
     bool hide_difficulty;
     double rate_seconds;     /* -N */
     double rate_log_seconds; /* --max-log-rate */
+
+    enum command help_topic; /* the subcommand that --help followed, or COMMAND_MINE */
+    enum help_format help_format;
+
+    /* options_read has already acted on these. */
+    const char *config_file, *syslog_prefix;
+    bool quiet, debug, no_color;
+    uint64_t cpu_affinity; /* 0 if not given */
+    int cpu_priority;      /* -1 if not given */
+
+    struct buffer allocations; /* pointers, for options_free */
 };
 
 /* Reads the command line and the config file that it names. Notes on ignored options are logged.
- * Call options_free whatever it returns. */
+ * It opens syslog and sets the process's affinity and priority, so call it before any thread
+ * starts. `argv` is left as it is, and must outlive the options. Call options_free whatever it
+ * returns. */
 MUST_CHECK bool options_read(struct options *options, int argc, char **argv, struct error *error);
 void options_free(struct options *options);

@@ -1,0 +1,202 @@
+/* The command line, in getopt_long's syntax. getopt_long itself would shorten every name, so that
+ * each new option could break someone's script. */
+#include <string.h>
+
+#include "cli/settings.h"
+#include "util/memory.h"
+#include "util/suggest.h"
+
+enum { ARGUMENTS_MAX = 10000 };
+
+struct arguments {
+    struct reading *reading;
+    const struct command_row *command;
+    char **words; /* NULL ends them */
+    int next;
+};
+
+/* How many of `given` spell the subcommand's words, or 0 if they do not. */
+static int count_matching_words(const char *words, char **given)
+{
+    int count = 0;
+    for (; words && *words; count++) {
+        size_t length = strcspn(words, " ");
+        if (!given[count] || strlen(given[count]) != length ||
+            strncmp(given[count], words, length) != 0)
+            return 0;
+        words += length + (words[length] == ' ');
+    }
+    return count;
+}
+
+static void read_command(struct arguments *arguments)
+{
+    const struct command_row *row;
+    for (size_t i = 0; (row = command_at(i)); i++) {
+        int count = count_matching_words(row->words, arguments->words + 1);
+        if (count > 0) {
+            arguments->command = row;
+            arguments->next += count;
+            return;
+        }
+    }
+}
+
+static const struct option_row *option_lettered(char letter, enum command command)
+{
+    const struct option_row *row;
+    for (size_t i = 0; (row = option_at(i)); i++)
+        if (row->commands & FOR(command) && row->letter == letter)
+            return row;
+    return NULL;
+}
+
+static bool is_flag(const char *word, enum command command)
+{
+    if (word[0] != '-' || !word[1])
+        return false;
+    return word[1] == '-' ? option_named(word + 2, command) != NULL
+                          : !word[2] && option_lettered(word[1], command);
+}
+
+/* `setting.value` is what was joined to the flag, or NULL. */
+static bool add_flag(struct arguments *arguments, struct setting setting, struct error *error)
+{
+    if (!setting.value && setting.row->value) {
+        setting.value = arguments->words[arguments->next++];
+        /* An empty shell variable in `-u $WALLET -p x` must not mine for the user "-p". */
+        if (!setting.value || is_flag(setting.value, arguments->command->command))
+            return fail(error, "%s needs a value: %s %s", setting.place, setting.place,
+                        setting.row->value);
+    }
+    if (!setting.value)
+        setting.value = "true";
+    settings_add(&arguments->reading->line, setting);
+    return true;
+}
+
+static bool read_letters(struct arguments *arguments, const char *letters, struct error *error)
+{
+    for (; *letters; letters++) {
+        struct setting setting = {
+            .row = option_lettered(*letters, arguments->command->command),
+            .place = options_format(arguments->reading->options, "-%c", *letters),
+        };
+        if (!setting.row)
+            return fail(error, "unknown option %s; --help lists the options", setting.place);
+        if (setting.row->value && letters[1])
+            setting.value = letters + 1;
+        if (!add_flag(arguments, setting, error))
+            return false;
+        if (setting.row->value)
+            break;
+    }
+    return true;
+}
+
+/* Completes `name` if it begins just one of ccminer's names. */
+static bool expand_prefix(const char **name, struct error *error)
+{
+    const char *found = NULL;
+    for (const char *const *full = ccminer_names; *full; full++) {
+        if (strncmp(*full, *name, strlen(*name)) != 0)
+            continue;
+        if (found)
+            return fail(error, "--%s could be --%s or --%s; write it in full", *name, found, *full);
+        found = *full;
+    }
+    *name = found ? found : *name;
+    return true;
+}
+
+static bool refuse_name(const char *name, enum command command, struct error *error)
+{
+    const struct option_row *nearest = option_nearest(name, command);
+    int shown = showable_length(name);
+    const char *cut = name[shown] ? "..." : "";
+    if (nearest)
+        return fail(error, "unknown option --%.*s%s; did you mean --%s?", shown, name, cut,
+                    nearest->name);
+    return fail(error, "unknown option --%.*s%s; --help lists the options", shown, name, cut);
+}
+
+static bool read_long(struct arguments *arguments, const char *word, struct error *error)
+{
+    struct options *options = arguments->reading->options;
+    const char *equals = strchrnul(word, '=');
+    const char *name = options_format(options, "%.*s", (int)(equals - word), word);
+    struct setting setting = {.value = *equals ? equals + 1 : NULL};
+
+    bool exact = option_find(name, options->command, &setting.alone);
+    if (!exact && !arguments->command->words && *name && !expand_prefix(&name, error))
+        return false;
+    setting.row = option_find(name, options->command, &setting.alone);
+    if (!setting.row)
+        return refuse_name(name, options->command, error);
+    setting.place = options_format(options, "--%s", name);
+    return add_flag(arguments, setting, error);
+}
+
+/* Never quotes the word, which may be a password that lost its -p, or the second half of one. */
+static bool read_stray(struct arguments *arguments, const char *word, struct error *error)
+{
+    int position = arguments->next - 1;
+    if (strncmp(word, "\u2013", 3) == 0 || strncmp(word, "\u2014", 3) == 0)
+        return fail(error, "argument %d begins with a typographic dash; type - or --", position);
+    struct suggestion nearest = {.typed = word};
+    const struct command_row *row;
+    for (size_t i = 0; (row = command_at(i)); i++)
+        if (row->words)
+            suggestion_offer(&nearest, row->words);
+    if (nearest.name)
+        return fail(error,
+                    "argument %d is not an option; did you mean 'midstate %s ...'? "
+                    "--help lists the commands",
+                    position, nearest.name);
+    reading_note(arguments->reading,
+                 "Ignoring argument %d, which is not an option. Quote a value that has spaces.",
+                 position);
+    return true;
+}
+
+static bool read_words(struct arguments *arguments, struct error *error)
+{
+    struct options *options = arguments->reading->options;
+    bool flags_ended = false, ok = true;
+    while (ok && arguments->words[arguments->next]) {
+        char *word = arguments->words[arguments->next++];
+        bool operand = flags_ended || word[0] != '-' || !word[1];
+        if (operand && arguments->command->words)
+            options->operands[options->operand_count++] = word;
+        else if (operand)
+            ok = read_stray(arguments, word, error);
+        else if (word[1] != '-')
+            ok = read_letters(arguments, word + 1, error);
+        else if (word[2])
+            ok = read_long(arguments, word + 2, error);
+        else
+            flags_ended = true;
+    }
+    return ok;
+}
+
+bool arguments_read(struct reading *reading, int argc, char **argv, struct error *error)
+{
+    if (argc > ARGUMENTS_MAX)
+        return fail(error, "the command line has over %d arguments", ARGUMENTS_MAX);
+    struct arguments arguments = {reading, command_at(0), argv, .next = 1};
+    read_command(&arguments);
+    for (int i = 1; i < argc; i++) {
+        /* A subcommand's operands are data, and its own to judge. */
+        bool is_data = arguments.command->words && argv[i][0] != '-';
+        if (!is_data && strchr(argv[i], '\r'))
+            return fail(error,
+                        "argument %d has a carriage return in it; save the script with "
+                        "Unix (LF) line ends",
+                        i);
+    }
+    struct options *options = reading->options;
+    options->command = options->help_topic = arguments.command->command;
+    options->operands = options_keep(options, NEW(char *, argc));
+    return read_words(&arguments, error);
+}

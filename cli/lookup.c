@@ -1,0 +1,45 @@
+/* Finding an option in the table. */
+#include <string.h>
+
+#include "cli/table.h"
+#include "util/suggest.h"
+
+const struct option_row *option_at(size_t position)
+{
+    const struct option_group *group;
+    for (size_t i = 0; (group = option_group_at(i)); i++)
+        for (const struct option_row *row = group->rows; row->name; row++)
+            if (position-- == 0)
+                return row;
+    return NULL;
+}
+
+const struct option_row *option_named(const char *name, enum command command)
+{
+    const struct option_row *row;
+    for (size_t i = 0; (row = option_at(i)); i++)
+        if (row->commands & FOR(command) && strcmp(row->name, name) == 0)
+            return row;
+    return NULL;
+}
+
+const struct option_row *option_find(const char *name, enum command command, bool *alone)
+{
+    static const char prefix[] = "pool-";
+    const struct option_row *row = option_named(name, command);
+    *alone = !row && strncmp(name, prefix, strlen(prefix)) == 0;
+    if (!*alone)
+        return row;
+    row = option_named(name + strlen(prefix), command);
+    return row && row->scope != SCOPE_PROGRAM ? row : NULL;
+}
+
+const struct option_row *option_nearest(const char *typed, enum command command)
+{
+    struct suggestion nearest = {.typed = typed};
+    const struct option_row *row;
+    for (size_t i = 0; (row = option_at(i)); i++)
+        if (row->commands & FOR(command))
+            suggestion_offer(&nearest, row->name);
+    return nearest.name ? option_named(nearest.name, command) : NULL;
+}

@@ -1,0 +1,156 @@
+#include "cli/loose_json.h"
+
+#include <string.h>
+
+#include "util/memory.h"
+
+enum { KEYS_MAX = 10000 };
+
+struct position {
+    size_t offset;
+    unsigned line, column;
+};
+
+struct scan {
+    struct loose_json *json;
+    const char *text;
+    char *strict; /* a copy of the text, in which spaces overwrite what JSON forbids */
+    struct position last_key;
+    unsigned depth;
+};
+
+static const struct position text_start = {.line = 1, .column = 1};
+
+static struct position advance(struct position at, const char *text, size_t offset)
+{
+    for (; at.offset < offset && text[at.offset]; at.offset++) {
+        bool line_end = text[at.offset] == '\n';
+        bool starts_character = (text[at.offset] & 0xc0) != 0x80;
+        at.line += line_end;
+        at.column = line_end ? 1 : at.column + starts_character;
+    }
+    return at;
+}
+
+static bool fail_at(const char *text, size_t offset, const char *cause, struct error *error)
+{
+    struct position at = advance(text_start, text, offset);
+    return fail(error, "%u:%u: %s", at.line, at.column, cause);
+}
+
+/* Moves past white space and comments, and blanks the comments. It stops at one that never ends. */
+static size_t skip_blanks(struct scan *scan, size_t at)
+{
+    for (;;) {
+        at += strspn(scan->strict + at, " \t\r\n");
+        char *here = scan->strict + at;
+        size_t length = 0;
+        if (*here == '#' || strncmp(here, "//", 2) == 0)
+            length = strcspn(here, "\r\n");
+        const char *end = strncmp(here, "/*", 2) == 0 ? strstr(here + 2, "*/") : NULL;
+        if (end)
+            length = end + 2 - here;
+        if (length == 0)
+            return at;
+        memset(here, ' ', length);
+    }
+}
+
+/* Moves `at` past the string that starts there, and notes its place if it is a key. */
+static bool scan_string(struct scan *scan, size_t *at, struct error *error)
+{
+    const char *text = scan->text;
+    size_t start = *at, end = start + 1;
+    while (!strchr("\"\r\n", text[end]))
+        end += text[end] == '\\' && text[end + 1] ? 2 : 1;
+    if (text[end] != '"')
+        return fail_at(text, start, "a closing quote is missing on this line", error);
+    *at = skip_blanks(scan, end + 1);
+    if (text[*at] != ':')
+        return true;
+
+    struct loose_json *json = scan->json;
+    if (json->key_count == KEYS_MAX)
+        return fail_at(text, start, "the file has too many keys", error);
+    scan->last_key = advance(scan->last_key, text, start);
+    json->keys[json->key_count++] = (struct key_place){
+        scan->last_key.line, scan->last_key.column, scan->depth, text + skip_blanks(scan, *at + 1)};
+    return true;
+}
+
+static bool scan_text(struct scan *scan, struct error *error)
+{
+    char previous = ',';
+    for (size_t at = skip_blanks(scan, 0); scan->text[at];) {
+        size_t start = at;
+        char mark = scan->text[at];
+        if (mark == '\'' || mark & 0x80)
+            return fail_at(scan->text, at,
+                           "unexpected character; JSON takes only plain spaces and "
+                           "straight double quotes",
+                           error);
+        if (strncmp(scan->text + at, "/*", 2) == 0)
+            return fail_at(scan->text, at, "this comment has no closing */", error);
+        if (mark != '"')
+            at = skip_blanks(scan, at + 1);
+        else if (!scan_string(scan, &at, error))
+            return false;
+        scan->depth += (mark == '{') - (mark == '}');
+        bool closes = scan->text[at] == ']' || scan->text[at] == '}';
+        if (mark == ',' && closes && !strchr("[{,:", previous))
+            scan->strict[start] = ' ';
+        previous = mark;
+    }
+    return true;
+}
+
+/* jansson's own text ends by quoting the input, which may be a password. */
+static const char *explain(json_error_t *failure)
+{
+    switch (json_error_code(failure)) {
+    case json_error_invalid_utf8:
+        return "this is not UTF-8; save the file as UTF-8";
+    case json_error_duplicate_key:
+        return "this key is given twice; keep one";
+    case json_error_premature_end_of_input:
+        return "the file ends too soon; it must hold one whole JSON object, { ... }";
+    default:
+        break;
+    }
+    if (strstr(failure->text, "invalid escape") == failure->text)
+        return "a backslash begins an escape in JSON; write \\\\ for one, or use / in a path";
+    if (strstr(failure->text, "invalid Unicode") == failure->text)
+        return "a \\u escape here is no character";
+    if (strstr(failure->text, "invalid token") == failure->text)
+        return "this is no JSON value; put text in double quotes";
+    if (strstr(failure->text, "'}' expected") == failure->text ||
+        strstr(failure->text, "']' expected") == failure->text)
+        return "a comma, a quote or a closing bracket is missing before this";
+    char *quotation = strstr(failure->text, " near ");
+    if (quotation)
+        *quotation = '\0';
+    return failure->text;
+}
+
+bool loose_json_parse(struct loose_json *json, const char *text, struct error *error)
+{
+    *json = (struct loose_json){.keys = NEW(struct key_place, KEYS_MAX)};
+    struct scan scan = {json, text, must(strdup(text)), .last_key = text_start};
+    bool ok = scan_text(&scan, error);
+    if (ok) {
+        json_error_t failure;
+        json->root =
+            json_loads(scan.strict, JSON_REJECT_DUPLICATES | JSON_DECODE_INT_AS_REAL, &failure);
+        /* The position is that of the byte after the fault. */
+        ok = json->root || fail_at(text, failure.position > 0 ? failure.position - 1 : 0,
+                                   explain(&failure), error);
+    }
+    free(scan.strict);
+    return ok;
+}
+
+void loose_json_free(struct loose_json *json)
+{
+    json_decref(json->root);
+    free(json->keys);
+}

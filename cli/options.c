@@ -1,0 +1,153 @@
+/* The order in which options are read, and those that act on the process itself. */
+#include "cli/options.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <syslog.h>
+#include <unistd.h>
+
+#include "cli/values.h"
+#include "util/text.h"
+
+static const struct setting *last_of(const struct settings *list, const struct option_row *row)
+{
+    for (size_t i = list->count; i-- > 0;)
+        if (list->items[i].row == row)
+            return &list->items[i];
+    return NULL;
+}
+
+static const struct setting *flag_given(const struct reading *reading, const char *name)
+{
+    return last_of(&reading->line, option_named(name, reading->options->command));
+}
+
+static bool apply_program_settings(struct reading *reading, const struct settings *list,
+                                   struct error *error)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const struct setting *setting = &list->items[i];
+        const struct option_row *row = setting->row;
+        if (row->treatment == OPTION_REFUSED && !value_is_off(setting->value))
+            return fail(error, "%s is refused. %s", setting->place, row->help);
+        if (row->treatment == OPTION_IGNORED && setting == last_of(list, row) &&
+            (list == &reading->line || !last_of(&reading->line, row)))
+            reading_note(reading, "%s is ignored. %s", setting->place, row->help);
+        if (row->treatment == OPTION_WORKS && row->scope == SCOPE_PROGRAM &&
+            !setting_apply(setting, reading->options, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static void note_overrides(struct reading *reading, const struct settings *list)
+{
+    for (size_t i = 0; i < list->count; i++) {
+        const struct setting *key = &list->items[i], *flag = last_of(&reading->line, key->row);
+        if (flag && !setting_is_url(key) && strcmp(flag->value, key->value) != 0)
+            reading_note(reading, "%s gives way to %s.", key->place, flag->place);
+    }
+}
+
+static bool check_operands(const struct options *options, struct error *error)
+{
+    const struct command_row *row;
+    for (size_t i = 0; (row = command_at(i)); i++)
+        if (row->command == options->command && (options->operand_count < row->least_operands ||
+                                                 options->operand_count > row->most_operands))
+            return fail(error, "too %s arguments; write midstate %s %s",
+                        options->operand_count < row->least_operands ? "few" : "many", row->words,
+                        row->usage);
+    return true;
+}
+
+static bool read_settings(struct reading *reading, struct error *error)
+{
+    struct options *options = reading->options;
+    /* These two need nothing else to be right. */
+    const struct setting *question = flag_given(reading, "help");
+    const struct setting *format = flag_given(reading, "help-format");
+    if (question || format || flag_given(reading, "version")) {
+        options->command = question || format ? COMMAND_HELP : COMMAND_VERSION;
+        return !format || setting_apply(format, options, NULL, error);
+    }
+    const struct setting *config = flag_given(reading, "config");
+    if (config && !(setting_apply(config, options, NULL, error) &&
+                    config_read(reading, config->value, error)))
+        return false;
+    note_overrides(reading, &reading->file);
+    if (reading->line.pool_count == 0)
+        note_overrides(reading, &reading->entries);
+    return apply_program_settings(reading, &reading->file, error) &&
+           apply_program_settings(reading, &reading->entries, error) &&
+           apply_program_settings(reading, &reading->line, error) &&
+           check_operands(options, error) && pool_list_build(reading, error) &&
+           monitor_config_check(&options->monitor, error);
+}
+
+static void open_log(struct options *options)
+{
+    struct log *log = &options->log;
+    bool mines = options->command == COMMAND_MINE || options->command == COMMAND_BENCHMARK;
+    log->stream = mines && !options->json ? stdout : stderr;
+    log->level = options->debug ? LEVEL_DEBUG : options->quiet ? LEVEL_RESULT : LEVEL_INFO;
+    log->syslog |= options->syslog_prefix != NULL;
+    if (log->syslog)
+        openlog(options->syslog_prefix ? options->syslog_prefix : "midstate", LOG_PID, LOG_USER);
+    const char *no_color = getenv("NO_COLOR");
+    log->color = !options->no_color && !(no_color && *no_color) && !log->syslog &&
+                 isatty(fileno(log->stream));
+}
+
+/* Threads inherit both from the one that starts them. */
+static bool set_scheduling(const struct options *options, struct error *error)
+{
+    static const int niceness[] = {19, 5, 0, -5, -10, -15};
+    if (options->cpu_priority >= 0 &&
+        setpriority(PRIO_PROCESS, 0, niceness[options->cpu_priority]) != 0)
+        log_warning(&options->log,
+                    "--cpu-priority is ignored: %s. Raising it takes root or "
+                    "CAP_SYS_NICE.",
+                    strerror(errno));
+    cpu_set_t cores;
+    CPU_ZERO(&cores);
+    for (int core = 0; core < 64; core++)
+        if (options->cpu_affinity >> core & 1)
+            CPU_SET(core, &cores);
+    return !options->cpu_affinity || sched_setaffinity(0, sizeof cores, &cores) == 0 ||
+           fail(error, "--cpu-affinity names no core that midstate may run on; bit 0 is the first");
+}
+
+bool options_read(struct options *options, int argc, char **argv, struct error *error)
+{
+    *options = (struct options){
+        .retries = -1, .retry_seconds = 30, .rate_seconds = 10, .cpu_priority = -1};
+    struct reading reading = {.options = options};
+    bool ok = arguments_read(&reading, argc, argv, error) && read_settings(&reading, error);
+
+    /* After a failure too: a note on a mistyped key often explains it. */
+    open_log(options);
+    for (size_t at = 0; at < reading.notes.size; at += strlen(reading.notes.data + at) + 1)
+        log_warning(&options->log, "%s", reading.notes.data + at);
+    buffer_free(&reading.notes);
+    free(reading.line.items);
+    free(reading.file.items);
+    free(reading.entries.items);
+
+    if (!ok)
+        text_make_printable(error->text);
+    return ok && set_scheduling(options, error);
+}
+
+void options_free(struct options *options)
+{
+    if (options->log.syslog)
+        closelog();
+    void **allocations = (void **)options->allocations.data;
+    for (size_t i = 0; i < options->allocations.size / sizeof *allocations; i++)
+        free(allocations[i]);
+    buffer_free(&options->allocations);
+}

@@ -1,0 +1,234 @@
+/* From settings to pools: who inherits what, and the checks that need a whole pool. */
+#include <string.h>
+
+#include "cli/values.h"
+#include "util/file.h"
+#include "util/memory.h"
+#include "util/version.h"
+
+enum { POOL_LIST_MAX = 1000, PASSWORD_FILE_MAX = 4096 };
+
+static const struct pool_config pool_defaults = {
+    .password = "",
+    .difficulty_multiplier = 1,
+    .silence_seconds = 300,
+    .scan_seconds = 10,
+};
+
+struct drafts {
+    struct reading *reading;
+    struct pool_draft *pools; /* one even without a URL, for a benchmark's algorithm */
+    size_t count;
+    struct pool_draft inherited; /* what the next pool starts from */
+    struct error *error;
+};
+
+static bool apply(struct drafts *drafts, const struct setting *setting, struct pool_draft *pool)
+{
+    return setting_apply(setting, drafts->reading->options, pool, drafts->error);
+}
+
+static bool is_for_pools(const struct setting *setting)
+{
+    return setting->row->scope != SCOPE_PROGRAM;
+}
+
+static bool is_inherited(const struct setting *setting)
+{
+    return is_for_pools(setting) && setting->row->scope != SCOPE_ENTRY && !setting->alone;
+}
+
+/* Gives each URL in the list its pool. What stands before the first URL belongs to the first. */
+static bool draft_pools(struct drafts *drafts, const struct settings *list)
+{
+    for (size_t i = list->count; i-- > 0;) {
+        const struct setting *setting = &list->items[i];
+        if (is_inherited(setting) && setting->row->scope == SCOPE_POOLS &&
+            !apply(drafts, setting, &drafts->inherited))
+            return false;
+    }
+    struct pool_draft *pool = drafts->pools;
+    *pool = drafts->inherited;
+    for (size_t i = 0, urls = 0; i < list->count; i++) {
+        const struct setting *setting = &list->items[i];
+        if (setting_is_url(setting) && urls++ > 0)
+            *++pool = drafts->inherited;
+        if (is_for_pools(setting) && !apply(drafts, setting, pool))
+            return false;
+        if (is_inherited(setting) && !apply(drafts, setting, &drafts->inherited))
+            return false;
+    }
+    return true;
+}
+
+/* Whether a setting that names no pool can only mean one thing. */
+static bool check_reach(const struct drafts *drafts, const struct setting *setting)
+{
+    return is_inherited(setting) || drafts->count == 1 ||
+           fail(drafts->error,
+                "%s belongs to one pool, and there are %zu; give it after that "
+                "pool's -o, or in its entry of \"pools\"",
+                setting->place, drafts->count);
+}
+
+/* The file's top level comes first, then the list that names the pools. If that is the file's, the
+ * command line overrides every one of them. */
+static bool draft_all(struct drafts *drafts, const struct settings *list)
+{
+    const struct settings *file = &drafts->reading->file, *line = &drafts->reading->line;
+    for (size_t i = 0; i < file->count; i++) {
+        const struct setting *setting = &file->items[i];
+        if (is_for_pools(setting) &&
+            !(check_reach(drafts, setting) && apply(drafts, setting, &drafts->inherited)))
+            return false;
+    }
+    if (!draft_pools(drafts, list))
+        return false;
+    for (size_t i = 0; list != line && i < line->count; i++) {
+        const struct setting *setting = &line->items[i];
+        for (size_t n = 0; is_for_pools(setting) && n < drafts->count; n++)
+            if (!check_reach(drafts, setting) || !apply(drafts, setting, &drafts->pools[n]))
+                return false;
+    }
+    return true;
+}
+
+static bool read_password(struct drafts *drafts, struct pool_draft *pool)
+{
+    struct buffer file = {0};
+    bool ok = file_read_text(pool->password_file, PASSWORD_FILE_MAX, &file, drafts->error);
+    char *text = options_keep(drafts->reading->options, file.data);
+    if (!ok)
+        return fail(drafts->error, "%s: %s", pool->password_origin->place, drafts->error->text);
+    size_t length = strcspn(text, "\r\n");
+    if (length == 0 || text[length + strspn(text + length, "\r\n \t")])
+        return fail(drafts->error, "%s: %s must hold one line, the password",
+                    pool->password_origin->place, pool->password_file);
+    text[length] = '\0';
+    pool->config.password = text;
+    return true;
+}
+
+static bool settle_password(struct drafts *drafts, struct pool_draft *pool)
+{
+    const struct pool_draft *first = drafts->pools;
+    while (first < pool && (first->disabled || first->password_origin != pool->password_origin))
+        first++;
+    if (first == pool)
+        return !pool->password_file || read_password(drafts, pool);
+    pool->config.password = first->config.password;
+    /* A node's password can spend its wallet, and a pool has no business with it. */
+    if (first->config.coinbase_address && pool->config.endpoint.protocol == PROTOCOL_STRATUM &&
+        *pool->config.password) {
+        reading_note(drafts->reading,
+                     "%s does not inherit the node's password. If it needs one, "
+                     "give it its own.",
+                     endpoint_url(&pool->config.endpoint).text);
+        pool->config.password = "";
+    }
+    return true;
+}
+
+/* Whether any of the list's settings, or only those before its first URL, is a payout address. */
+static bool has_address(const struct settings *list, bool before_urls)
+{
+    for (size_t i = 0; i < list->count && !(before_urls && setting_is_url(&list->items[i])); i++)
+        if (strcmp(list->items[i].row->name, "coinbase-addr") == 0)
+            return true;
+    return false;
+}
+
+/* On getwork the server chooses who is paid, which must not surprise someone who gave an address.
+ */
+static bool check_getwork(struct drafts *drafts, const char *url)
+{
+    struct reading *reading = drafts->reading;
+    if (reading->line.pool_count > 0 &&
+        (has_address(&reading->line, true) || has_address(&reading->entries, false)))
+        return fail(drafts->error,
+                    "%s would use getwork and not pay your address, which belongs to "
+                    "one pool; after its -o, give --coinbase-addr, or --no-gbt if you mean it",
+                    url);
+    if (has_address(&reading->line, false) || has_address(&reading->entries, false))
+        reading_note(reading,
+                     "%s has no --coinbase-addr of its own, so it uses getwork and will not "
+                     "pay your address. Give it one, or --no-gbt if you mean it.",
+                     url);
+    return true;
+}
+
+static bool check_pool(struct drafts *drafts, const struct pool_draft *draft)
+{
+    const struct pool_config *pool = &draft->config;
+    struct url_text url = endpoint_url(&pool->endpoint);
+    bool http = pool->endpoint.protocol == PROTOCOL_HTTP;
+    if (!pool->algo)
+        return fail(drafts->error, "no algorithm for %s; give -a with one of %s", url.text,
+                    algo_names(drafts->reading->options));
+    if (!http && (pool->coinbase_address || pool->cookie_file))
+        return fail(drafts->error,
+                    "%s is a stratum pool, which has no use for %s; give it after the "
+                    "-o of a node's http:// or https:// URL",
+                    url.text, pool->coinbase_address ? "--coinbase-addr" : "--cookie-file");
+    if (pool->pinned_key && !pool->endpoint.tls)
+        return fail(drafts->error,
+                    "%s is not encrypted, so --pin would check nothing; use "
+                    "stratum+ssl:// or https://",
+                    url.text);
+    if (pool->coinbase_address && draft->wants_getwork)
+        return fail(drafts->error,
+                    "%s has both --coinbase-addr and --no-gbt, and getwork cannot "
+                    "pay an address; drop one",
+                    url.text);
+    return !http || pool->coinbase_address || draft->wants_getwork ||
+           check_getwork(drafts, url.text);
+}
+
+static bool finish_pools(struct drafts *drafts)
+{
+    struct options *options = drafts->reading->options;
+    options->pools = options_keep(options, NEW(struct pool_config, drafts->count));
+    for (struct pool_draft *draft = drafts->pools; draft < drafts->pools + drafts->count; draft++) {
+        if (draft->disabled)
+            continue;
+        if (!check_pool(drafts, draft) || !settle_password(drafts, draft))
+            return false;
+        struct pool_config *pool = &options->pools[options->pool_count++];
+        *pool = draft->config;
+        pool->user = pool->user ? pool->user : "";
+        pool->user_agent = pool->user_agent ? pool->user_agent : "midstate/" MIDSTATE_VERSION;
+    }
+    if (options->pool_count == 0)
+        return fail(drafts->error, "every pool is disabled; enable one");
+    options->algo = options->pools[0].algo;
+    return true;
+}
+
+bool pool_list_build(struct reading *reading, struct error *error)
+{
+    struct options *options = reading->options;
+    bool from_line = reading->line.pool_count > 0;
+    const struct settings *list = from_line ? &reading->line : &reading->entries;
+    if (list->pool_count > POOL_LIST_MAX)
+        return fail(error, "there are over %d pools", POOL_LIST_MAX);
+    if (from_line && reading->entries.pool_count > 0)
+        reading_note(reading, "-o replaces the pools in %s.", options->config_file);
+
+    struct drafts drafts = {
+        .reading = reading,
+        .count = list->pool_count > 0 ? list->pool_count : 1,
+        .inherited = {.config = pool_defaults},
+        .error = error,
+    };
+    drafts.pools = options_keep(options, NEW(struct pool_draft, drafts.count));
+    if (!draft_all(&drafts, list))
+        return false;
+    options->algo = drafts.pools[0].config.algo;
+    if (options->command != COMMAND_MINE)
+        return true;
+    if (list->pool_count == 0)
+        return fail(error,
+                    "no pool to mine for; give -a ALGO -o URL -u USER -p PASS, or -c FILE, or "
+                    "--benchmark. --help lists the options");
+    return finish_pools(&drafts);
+}

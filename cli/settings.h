@@ -1,0 +1,46 @@
+/* Options as the operator gave them, in order, before their values are read. The command line and
+ * the config file become such lists. */
+#pragma once
+
+#include "cli/table.h"
+
+struct setting {
+    const struct option_row *row;
+    const char *value; /* "true" for a bare switch */
+    const char *place; /* for messages: the flag, or the file, line, column and key */
+    bool alone;        /* a pool option that no other pool is to inherit */
+};
+
+struct settings {
+    struct setting *items;
+    size_t count;
+    size_t pool_count; /* how many of them are URLs */
+};
+
+/* What the readers of the lists share. */
+struct reading {
+    struct options *options;
+    struct settings line;
+    struct settings file;    /* its top level, less the URL */
+    struct settings entries; /* its pools, each led by its URL */
+    struct buffer notes;     /* each ends in a NUL; they wait here until the log is set up */
+};
+
+/* Fills reading->line, and the options' command and operands. */
+MUST_CHECK bool arguments_read(struct reading *reading, int argc, char **argv, struct error *error);
+/* Fills reading->file and reading->entries. */
+MUST_CHECK bool config_read(struct reading *reading, const char *path, struct error *error);
+/* Makes the options' pools and algorithm from the lists. */
+MUST_CHECK bool pool_list_build(struct reading *reading, struct error *error);
+
+void settings_add(struct settings *settings, struct setting setting);
+bool setting_is_url(const struct setting *setting);
+PRINTF_LIKE(2) void reading_note(struct reading *reading, const char *format, ...);
+
+/* Hands an allocation to the options, which free it. Returns it. */
+void *options_keep(struct options *options, void *allocation);
+/* A formatted string that lives as long as the options. */
+PRINTF_LIKE(2) char *options_format(struct options *options, const char *format, ...);
+
+/* How much of an unknown flag or key is safe to show: what follows may be a password. */
+int showable_length(const char *name);

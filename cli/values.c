@@ -1,0 +1,244 @@
+#include "cli/values.h"
+
+#include <curl/curl.h>
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+#include "util/memory.h"
+#include "util/suggest.h"
+
+enum { VALUE_LENGTH_MAX = 4096, LEAST_FIXED_INTENSITY = 8 };
+
+bool setting_apply(const struct setting *setting, struct options *options, struct pool_draft *pool,
+                   struct error *error)
+{
+    const struct option_row *row = setting->row;
+    if (strlen(setting->value) > VALUE_LENGTH_MAX)
+        return fail(error, "%s: the value is over %d bytes long", setting->place, VALUE_LENGTH_MAX);
+    char *owner = row->scope == SCOPE_PROGRAM ? (char *)options : (char *)pool;
+    struct assignment to = {setting, options, pool, owner + row->offset};
+    return row->set(&to, setting->value, error) ||
+           fail(error, "%s: %s", setting->place, error->text);
+}
+
+static bool is_among(const char *word, const char *const *words)
+{
+    for (; *words; words++)
+        if (strcasecmp(word, *words) == 0)
+            return true;
+    return false;
+}
+
+bool value_is_off(const char *value)
+{
+    return is_among(value, (const char *[]){"false", "no", "off", "0", "0.0", NULL});
+}
+
+static bool read_switch(const char *value, bool *on, struct error *error)
+{
+    *on = is_among(value, (const char *[]){"true", "yes", "on", "1", "1.0", NULL});
+    return *on || value_is_off(value) || fail(error, "write true or false");
+}
+
+bool set_switch(const struct assignment *to, const char *value, struct error *error)
+{
+    return read_switch(value, to->field, error);
+}
+
+bool set_opposite(const struct assignment *to, const char *value, struct error *error)
+{
+    bool on, ok = read_switch(value, &on, error);
+    *(bool *)to->field = !on;
+    return ok;
+}
+
+bool set_command(const struct assignment *to, const char *value, struct error *error)
+{
+    bool on, ok = read_switch(value, &on, error);
+    if (on)
+        to->options->command = to->setting->row->picks;
+    else if (to->options->command == to->setting->row->picks)
+        to->options->command = to->options->help_topic;
+    return ok;
+}
+
+bool set_text(const struct assignment *to, const char *value, struct error *error)
+{
+    if (!*value && to->setting->row->vital)
+        return fail(error, "the value is empty");
+    *(const char **)to->field = *value ? value : NULL;
+    return true;
+}
+
+/* A long double holds every 64-bit integer exactly. */
+static bool read_number(const struct assignment *to, const char *value, bool whole,
+                        long double *number, struct error *error)
+{
+    const struct option_row *row = to->setting->row;
+    char *end;
+    *number = strtold(value, &end);
+    if (end != value && !end[strspn(end, " ")] && *number >= row->least && *number <= row->most &&
+        (!whole || (*number == floorl(*number) && *number <= UINT64_MAX)))
+        return true;
+    return fail(error, "'%.40s' is not a %snumber from %g to %g%s", value, whole ? "whole " : "",
+                row->least, row->most,
+                strchr(value, ',') ? "; write no commas, and a dot before any decimals" : "");
+}
+
+bool set_real(const struct assignment *to, const char *value, struct error *error)
+{
+    long double number;
+    if (!read_number(to, value, false, &number, error))
+        return false;
+    *(double *)to->field = (double)number;
+    return true;
+}
+
+bool set_reciprocal(const struct assignment *to, const char *value, struct error *error)
+{
+    if (!set_real(to, value, error))
+        return false;
+    *(double *)to->field = 1 / *(double *)to->field;
+    return true;
+}
+
+bool set_int(const struct assignment *to, const char *value, struct error *error)
+{
+    long double number;
+    if (!read_number(to, value, true, &number, error))
+        return false;
+    *(int *)to->field = (int)number;
+    return true;
+}
+
+bool set_uint64(const struct assignment *to, const char *value, struct error *error)
+{
+    long double number;
+    if (!read_number(to, value, true, &number, error))
+        return false;
+    *(uint64_t *)to->field = (uint64_t)number;
+    return true;
+}
+
+bool set_intensities(const struct assignment *to, const char *value, struct error *error)
+{
+    struct per_device *list = to->field;
+    char *rest = options_format(to->options, "%s", value);
+    for (list->count = 0; rest && *rest; list->count++) {
+        long double number;
+        if (list->count == DEVICES_MAX)
+            return fail(error, "the list has over %d values", DEVICES_MAX);
+        if (!read_number(to, strsep(&rest, ","), false, &number, error))
+            return false;
+        list->value[list->count] = number < LEAST_FIXED_INTENSITY ? 0 : (double)number;
+    }
+    return true;
+}
+
+static const char *join(struct options *options, const char *list, const char *name)
+{
+    return list ? options_format(options, "%s, %s", list, name) : name;
+}
+
+static bool refuse_word(const struct suggestion *nearest, const char *kind, const char *choices,
+                        struct error *error)
+{
+    if (nearest->name)
+        return fail(error, "unknown %s '%.40s'; did you mean %s? The choices are %s", kind,
+                    nearest->typed, nearest->name, choices);
+    return fail(error, "unknown %s '%.40s'; the choices are %s", kind, nearest->typed, choices);
+}
+
+bool set_choice(const struct assignment *to, const char *value, struct error *error)
+{
+    struct suggestion nearest = {.typed = value};
+    const char *names = NULL;
+    for (const struct choice *choice = to->setting->row->choices; choice->name; choice++) {
+        if (strcasecmp(choice->name, value) == 0) {
+            *(int *)to->field = choice->value;
+            return true;
+        }
+        suggestion_offer(&nearest, choice->name);
+        names = join(to->options, names, choice->name);
+    }
+    return refuse_word(&nearest, "value", names, error);
+}
+
+const char *algo_names(struct options *options)
+{
+    const char *names = NULL;
+    for (size_t i = 0; i < algo_count(); i++)
+        names = join(options, names, algo_at(i)->name);
+    return names;
+}
+
+bool set_algo(const struct assignment *to, const char *value, struct error *error)
+{
+    /* ccminer takes a parameter after a colon, which none of these algorithms has. */
+    const char *name = options_format(to->options, "%.*s", (int)strcspn(value, ":"), value);
+    const struct algo *algo = algo_find(name);
+    *(const struct algo **)to->field = algo;
+    if (algo || is_among(name, (const char *[]){"auto", "all", NULL}))
+        return true;
+    struct suggestion nearest = {.typed = name};
+    for (size_t i = 0; i < algo_count(); i++)
+        suggestion_offer(&nearest, algo_at(i)->name);
+    return refuse_word(&nearest, "algorithm", algo_names(to->options), error);
+}
+
+bool set_proxy(const struct assignment *to, const char *value, struct error *error)
+{
+    static const char *const schemes[] = {"http",   "https",   "socks4", "socks4a",
+                                          "socks5", "socks5h", NULL};
+    *(const char **)to->field = *value ? value : NULL;
+    if (!*value)
+        return true;
+    CURLU *url = must(curl_url());
+    char *scheme = NULL;
+    CURLUcode code =
+        curl_url_set(url, CURLUPART_URL, value, CURLU_NON_SUPPORT_SCHEME | CURLU_GUESS_SCHEME);
+    bool known =
+        !code && !curl_url_get(url, CURLUPART_SCHEME, &scheme, 0) && is_among(scheme, schemes);
+    curl_free(scheme);
+    curl_url_cleanup(url);
+    return known || fail(error,
+                         "%s; write [SCHEME://][USER:PASS@]HOST:PORT, where the scheme is "
+                         "http, https, socks4, socks4a, socks5 or socks5h",
+                         code ? "the proxy's URL is malformed" : "unknown kind of proxy");
+}
+
+bool set_password(const struct assignment *to, const char *value, struct error *error)
+{
+    (void)error;
+    to->pool->config.password = value;
+    to->pool->password_file = NULL;
+    to->pool->password_origin = to->setting;
+    return true;
+}
+
+bool set_password_file(const struct assignment *to, const char *value, struct error *error)
+{
+    to->pool->password_file = value;
+    to->pool->password_origin = to->setting;
+    return *value || fail(error, "the value is empty");
+}
+
+bool set_login(const struct assignment *to, const char *value, struct error *error)
+{
+    const char *colon = strchr(value, ':');
+    if (!colon)
+        return fail(error, "the value has no colon; write USER:PASS");
+    to->pool->config.user = options_format(to->options, "%.*s", (int)(colon - value), value);
+    return set_password(to, colon + 1, error);
+}
+
+bool set_url(const struct assignment *to, const char *value, struct error *error)
+{
+    struct url_login login = {0};
+    if (!endpoint_parse(value, &to->pool->config.endpoint, &login, error))
+        return false;
+    if (login.user)
+        to->pool->config.user = options_keep(to->options, login.user);
+    return !login.password || set_password(to, options_keep(to->options, login.password), error);
+}
