@@ -1,12 +1,26 @@
 /* What a kernel needs to search one message: everything that the index does not touch. */
 #pragma once
 
+#include <assert.h>
 #include <stdint.h>
+#include <string.h>
 
-enum { JOB_WORDS = 64 };
+#include "algos/registry.h"
+
+#define KERNEL_NUMBER(name) KERNEL_##name,
+enum kernel { EACH_KERNEL(KERNEL_NUMBER) KERNEL_COUNT };
+
+enum { JOB_WORDS = 512 };
 
 /* A plain value. Only algos/ and the devices look inside, except at `kernel`. */
 struct job {
-    uint32_t kernel; /* which kernel runs it */
-    uint32_t word[JOB_WORDS];
+    uint32_t kernel;          /* which kernel runs it */
+    uint32_t word[JOB_WORDS]; /* starts with that kernel's own `kernel_job` */
 };
+
+#define JOB_FILL(job, number, contents)                                          \
+    do {                                                                         \
+        static_assert(sizeof(contents) <= sizeof(job)->word, "raise JOB_WORDS"); \
+        *(job) = (struct job){.kernel = (number)};                               \
+        memcpy((job)->word, &(contents), sizeof(contents));                      \
+    } while (0)

@@ -1,7 +1,9 @@
 /* BLAKE-256 of an 80-byte header, once: with 14 rounds, or with 8. */
 #include "algos/bitcoin_header.h"
 #include "algos/blake256.h"
+#include "algos/rounds/blake256.h"
 #include "algos/sha256.h"
+#include "util/bytes.h"
 
 static void hash14(const uint8_t *header, struct u256 *hash)
 {
@@ -13,10 +15,40 @@ static void hash8(const uint8_t *header, struct u256 *hash)
     blake256(header, BITCOIN_HEADER_SIZE, 8, hash->byte);
 }
 
+static struct blake256_job prepare(const uint8_t *header, uint32_t zero_bits, int rounds)
+{
+    static const uint32_t pi[16] = {BLAKE256_PI};
+    struct blake256_job job = {.zero_bits = __builtin_bswap32(zero_bits)};
+    for (int i = 0; i < BLAKE256_NONCE; i++)
+        for (int j = 0; j < 16; j++)
+            job.input[i][j] = load_be32(header + 64 + 4 * i) ^ pi[j];
+
+    blake256_midstate(header, 1, rounds, job.v);
+    job.midstate_7 = job.v[7];
+    for (int i = 0; i < 8; i++)
+        job.v[8 + i] = i == 4 || i == 5 ? pi[i] ^ BLAKE256_BITS : pi[i];
+    for (int nth = 0; nth < 16; nth++)
+        if (blake_half_is_early(0, nth, BLAKE256_NONCE))
+            blake256_half(job.v, &job, 0, 0, nth, (struct mix){0});
+    return job;
+}
+
+static void prepare14(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    struct blake256_job contents = prepare(header, zero_bits, 14);
+    JOB_FILL(job, KERNEL_blake14, contents);
+}
+
+static void prepare8(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    struct blake256_job contents = prepare(header, zero_bits, 8);
+    JOB_FILL(job, KERNEL_blake8, contents);
+}
+
 const struct algo algo_blake = {
     .name = "blake",
     .summary = "BLAKE-256, 14 rounds",
-    BITCOIN_HEADER(NULL),
+    BITCOIN_HEADER(prepare14),
     .hash = hash14,
     .coinbase_hash = sha256d,
     /* From no chain: mined for this test. */
@@ -29,7 +61,7 @@ const struct algo algo_blake = {
 const struct algo algo_blakecoin = {
     .name = "blakecoin",
     .summary = "BLAKE-256, 8 rounds (Blakecoin)",
-    BITCOIN_HEADER(NULL),
+    BITCOIN_HEADER(prepare8),
     .hash = hash8,
     .coinbase_hash = sha256,
     /* Blakecoin's genesis block. */
@@ -42,7 +74,7 @@ const struct algo algo_blakecoin = {
 const struct algo algo_vanilla = {
     .name = "vanilla",
     .summary = "BLAKE-256, 8 rounds (Vcash)",
-    BITCOIN_HEADER(NULL),
+    BITCOIN_HEADER(prepare8),
     .hash = hash8,
     .coinbase_hash = sha256d,
     /* Electron's genesis block, which has the same proof of work. */

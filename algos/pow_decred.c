@@ -1,12 +1,50 @@
 /* BLAKE3 of Decred's 180-byte header, as DCP-0011 defines it. */
 #include "algos/algo.h"
 #include "algos/blake3.h"
+#include "algos/constants.h"
+#include "algos/rounds/blake3.h"
+#include "util/bytes.h"
 
-enum { HEADER_SIZE = 180, NONCE_OFFSET = 140, LAST_EXTRA_DATA_OFFSET = 172 };
+enum { HEADER_SIZE = 180, LAST_BLOCK = 128 };
 
 static void hash_header(const uint8_t *header, struct u256 *hash)
 {
     blake3(header, HEADER_SIZE, hash->byte);
+}
+
+static struct blake3_job prepare(const uint8_t *header, uint32_t zero_bits, int counter)
+{
+    static const uint32_t iv[8] = {SHA256_IV};
+    struct blake3_job job = {
+        .v = {[8] = iv[0],
+              iv[1],
+              iv[2],
+              iv[3],
+              0,
+              0,
+              4 * BLAKE3_WORDS,
+              BLAKE3_CHUNK_END | BLAKE3_ROOT},
+        .zero_bits = zero_bits,
+    };
+    blake3_midstate(header, 2, job.v);
+    for (int i = 0; i < BLAKE3_WORDS; i++)
+        job.message[i] = i == counter ? 0 : load_le32(header + LAST_BLOCK + 4 * i);
+    for (int nth = 0; nth < 16; nth++)
+        if (blake_half_is_early(0, nth, counter))
+            blake3_half(job.v, &job, 0, counter, 0, nth, (struct mix){0});
+    return job;
+}
+
+static void prepare_nonce(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    struct blake3_job contents = prepare(header, zero_bits, BLAKE3_NONCE);
+    JOB_FILL(job, KERNEL_decred, contents);
+}
+
+static void prepare_solo(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    struct blake3_job contents = prepare(header, zero_bits, BLAKE3_LAST_EXTRA);
+    JOB_FILL(job, KERNEL_decred_solo, contents);
 }
 
 #define ONES 0xff, 0xff, 0xff, 0xff
@@ -18,8 +56,8 @@ const struct algo algo_decred = {
     .header_size = HEADER_SIZE,
     .time_offset = 136,
     .bits_offset = 116,
-    .nonce = {NONCE_OFFSET, NULL},
-    .solo = {LAST_EXTRA_DATA_OFFSET, NULL},
+    .nonce = {LAST_BLOCK + 4 * BLAKE3_NONCE, prepare_nonce},
+    .solo = {LAST_BLOCK + 4 * BLAKE3_LAST_EXTRA, prepare_solo},
     .hash = hash_header,
     .difficulty_1 = {{ONES, ONES, ONES, ONES, ONES, ONES,
                       ONES}}, /* mainnet's PowLimit, 2^224 - 1 */

@@ -1,7 +1,9 @@
 /* SHA-1 of an 80-byte header. The digest fills the top of the 256-bit hash. */
 #include "algos/bitcoin_header.h"
+#include "algos/kernels/sha1.h"
 #include "algos/sha1.h"
 #include "algos/sha256.h"
+#include "util/bytes.h"
 
 static void hash_header(const uint8_t *header, struct u256 *hash)
 {
@@ -9,10 +11,27 @@ static void hash_header(const uint8_t *header, struct u256 *hash)
     sha1(header, BITCOIN_HEADER_SIZE, hash->byte + 12);
 }
 
+static void prepare(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    kernel_job contents = {.zero_bits = __builtin_bswap32(zero_bits)};
+    sha1_midstate(header, 1, contents.state);
+    contents.midstate_4 = contents.state[4];
+    for (int t = 0; t < SHA1_NONCE; t++) {
+        contents.message[t] = load_be32(header + 64 + 4 * t);
+        sha1_round(contents.state, t, contents.message[t] + sha1_k(t), 0, 0, (struct mix){0});
+    }
+    for (int row = 0; row < SHA1_STEP_BITS; row++) {
+        uint32_t w[SHA1_ROUNDS] = {[SHA1_NONCE] = byte_swap((2U << row) - 1)};
+        sha1_expand(w, SHA1_ROUNDS);
+        memcpy(contents.flips[row], w + 16, sizeof contents.flips[row]);
+    }
+    JOB_FILL(job, KERNEL_sha1, contents);
+}
+
 const struct algo algo_sha1 = {
     .name = "sha1",
     .summary = "SHA-1 (no public chain uses it)",
-    BITCOIN_HEADER(NULL),
+    BITCOIN_HEADER(prepare),
     .hash = hash_header,
     .coinbase_hash = sha256d,
     /* From no chain: mined for this test. */

@@ -1,17 +1,32 @@
 /* SHA-256 of an 80-byte header, and again of the digest. */
 #include "algos/bitcoin_header.h"
+#include "algos/kernels/sha256d.h"
 #include "algos/sha256.h"
+#include "util/bytes.h"
 
 static void hash_header(const uint8_t *header, struct u256 *hash)
 {
     sha256d(header, BITCOIN_HEADER_SIZE, hash->byte);
 }
 
+static void prepare(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    kernel_job contents = {.zero_bits = __builtin_bswap32(zero_bits)};
+    sha256_midstate(header, 1, contents.midstate);
+    memcpy(contents.state, contents.midstate, sizeof contents.state);
+    struct sha256_schedule schedule = {0};
+    for (int t = 0; t < SHA256D_NONCE; t++) {
+        schedule.w[t] = contents.message[t] = load_be32(header + 64 + 4 * t);
+        sha256_round(contents.state, &schedule, t, 0, (struct mix){0});
+    }
+    JOB_FILL(job, KERNEL_sha256d, contents);
+}
+
 const struct algo algo_sha256d = {
     .name = "sha256d",
     .aliases = {"sha256", "bitcoin"},
     .summary = "SHA-256, twice (Bitcoin)",
-    BITCOIN_HEADER(NULL),
+    BITCOIN_HEADER(prepare),
     .hash = hash_header,
     .coinbase_hash = sha256d,
     /* Bitcoin's genesis block. */

@@ -15,3 +15,12 @@
 #define REGISTRY_SKIP(name)
 #define EACH_ALGO(DO) REGISTRY(DO, REGISTRY_SKIP)
 #define EACH_KERNEL(DO) REGISTRY(REGISTRY_SKIP, DO)
+
+/* A device compiles one file once for each kernel, with -DKERNEL=name. These spell that name. */
+#define JOIN_NOW(a, b) a##b
+#define JOIN(a, b) JOIN_NOW(a, b)
+#define QUOTE_NOW(text) #text
+#define QUOTE(text) QUOTE_NOW(text)
+/* clang-format off */
+#define KERNEL_FILE QUOTE(algos/kernels/KERNEL.h) /* NOLINT(bugprone-macro-parentheses) */
+/* clang-format on */

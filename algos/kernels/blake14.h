@@ -1,0 +1,13 @@
+/* BLAKE-256 with 14 rounds, counting in the nonce. */
+#include "algos/rounds/blake256.h"
+
+#define RUN_STEPS 128
+#define KERNEL_MIXES(MIX) MIX(1, 21) MIX(1, 0)
+
+typedef struct blake256_job kernel_job;
+#include "algos/rounds/counting.h"
+
+HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
+{
+    return blake256_test(job, run_index_swapped(run, step), 14, mix);
+}

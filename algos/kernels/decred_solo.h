@@ -1,0 +1,13 @@
+/* BLAKE3, counting in the last word of extra data, which spares most of the first round. */
+#include "algos/rounds/blake3.h"
+
+#define RUN_STEPS 128
+#define KERNEL_MIXES(MIX) MIX(1, 21) MIX(1, 0)
+
+typedef struct blake3_job kernel_job;
+#include "algos/rounds/counting.h"
+
+HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
+{
+    return blake3_test(job, run_index(run, step), BLAKE3_LAST_EXTRA, mix);
+}

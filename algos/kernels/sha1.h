@@ -1,0 +1,62 @@
+/* SHA-1 of the second block of an 80-byte header, counting in the nonce.
+ *
+ * The schedule is linear over XOR. So a run expands it once, and each step XORs in the schedule
+ * of the nonce bits that the step flips, which the host supplies. */
+#include "algos/rounds/sha1.h"
+
+#define RUN_STEPS 256
+#define KERNEL_MIXES(MIX) MIX(1, 0)
+
+/* The digest's last word is known four rounds before the end. */
+enum { SHA1_NONCE = 3, SHA1_ROUNDS = 76, SHA1_STEP_BITS = 8 };
+
+typedef struct {
+    /* Row n: words 16 and on of the schedule of an index's lowest n + 1 bits alone. */
+    u32 flips[SHA1_STEP_BITS][SHA1_ROUNDS - 16];
+    u32 state[5]; /* after the rounds before the nonce */
+    u32 midstate_4, zero_bits;
+    u32 message[SHA1_NONCE];
+} kernel_job;
+
+struct run {
+    word first;
+    word w[SHA1_ROUNDS];
+};
+
+/* Whether word t of the schedule depends on the nonce at all. */
+HASH_FN int sha1_moves(int t)
+{
+    const u32 moving[3] = {0xbeda0008, 0xfffffbff, 0x00000fff};
+    return (moving[t / 32] >> t % 32 & 1) != 0;
+}
+
+/* Starts from the run's last index: step 0 then flips every bit of the step, as a carry would. */
+HASH_FN void run_begin(struct run *run, JOB_SPACE const kernel_job *job, word first)
+{
+    run->first = byte_swap(first);
+    UNROLL
+    for (int t = 0; t < 16; t++)
+        run->w[t] = SPLAT(t < SHA1_NONCE ? job->message[t]
+                          : t == 4       ? 0x80000000
+                          : t == 15      ? 640
+                                         : 0);
+    run->w[SHA1_NONCE] = byte_swap(first + (RUN_STEPS - 1));
+    sha1_expand(run->w, SHA1_ROUNDS);
+}
+
+HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
+{
+    JOB_SPACE const u32 *flips = job->flips[TRAILING_ZEROS(step | RUN_STEPS / 2)];
+    run->w[SHA1_NONCE] = run->first + (step << 24);
+    word s[5];
+    UNROLL
+    for (int i = 0; i < 5; i++)
+        s[i] = SPLAT(job->state[i]);
+    UNROLL
+    for (int t = SHA1_NONCE; t < SHA1_ROUNDS; t++) {
+        if (t >= 16 && sha1_moves(t))
+            run->w[t] ^= flips[t - 16];
+        sha1_round(s, t, run->w[t] + SPLAT(sha1_k(t)), sha1_moves(t), t - SHA1_NONCE, mix);
+    }
+    return (ROTL(s[0], 30) + job->midstate_4) & job->zero_bits;
+}

@@ -1,0 +1,51 @@
+/* BLAKE3 of the last block of a 180-byte header. */
+#ifndef ALGOS_ROUNDS_BLAKE3_H
+#define ALGOS_ROUNDS_BLAKE3_H
+
+#include "algos/rounds/blake.h"
+
+/* The words of that block: its nonce, the last of its extra data, and how many are not padding. */
+enum { BLAKE3_NONCE = 3, BLAKE3_LAST_EXTRA = 11, BLAKE3_WORDS = 13 };
+
+struct blake3_job {
+    u32 v[16]; /* the state after the early halves */
+    u32 message[BLAKE3_WORDS];
+    u32 zero_bits;
+};
+
+HASH_FN void blake3_half(word v[16], JOB_SPACE const struct blake3_job *job, word index,
+                         int counter, int round, int nth, struct mix mix)
+{
+    const unsigned char schedule[7][16] = {
+        {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+        {2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8},
+        {3, 4, 10, 12, 13, 2, 7, 14, 6, 5, 9, 0, 11, 15, 8, 1},
+        {10, 7, 12, 9, 14, 3, 13, 15, 4, 0, 11, 2, 5, 8, 1, 6},
+        {12, 13, 9, 11, 15, 10, 14, 8, 7, 2, 5, 3, 0, 1, 6, 4},
+        {9, 14, 11, 5, 8, 12, 15, 1, 13, 3, 0, 10, 2, 6, 4, 7},
+        {11, 15, 5, 0, 1, 9, 8, 6, 14, 10, 2, 12, 3, 4, 7, 13},
+    };
+    int i = schedule[round][nth];
+    word input = i == counter ? index : SPLAT(i < BLAKE3_WORDS ? job->message[i] : 0);
+    blake_half(v, round, nth, input, i == counter, mix);
+}
+
+/* The bits of the digest's last word that must be zero, with the index in word `counter`. */
+HASH_FN word blake3_test(JOB_SPACE const struct blake3_job *job, word index, int counter,
+                         struct mix mix)
+{
+    word v[16];
+    UNROLL
+    for (int i = 0; i < 16; i++)
+        v[i] = SPLAT(job->v[i]);
+    UNROLL
+    for (int round = 0; round < 7; round++) {
+        UNROLL
+        for (int nth = 0; nth < 16; nth++)
+            if (!blake_half_is_early(round, nth, counter))
+                blake3_half(v, job, index, counter, round, nth, mix);
+    }
+    return (v[7] ^ v[15]) & job->zero_bits;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* The run of a kernel that carries only its index from one step to the next. */
+#ifndef ALGOS_ROUNDS_COUNTING_H
+#define ALGOS_ROUNDS_COUNTING_H
+
+#include "algos/rounds/words.h"
+
+struct run {
+    word first, first_swapped;
+};
+
+HASH_FN void run_begin(struct run *run, JOB_SPACE const kernel_job *job, word first)
+{
+    (void)job;
+    run->first = first;
+    run->first_swapped = byte_swap(first);
+}
+
+/* The index as a little-endian hash reads it. */
+HASH_FN word run_index(const struct run *run, u32 step)
+{
+    return run->first + step;
+}
+
+/* The same for a big-endian hash. A run has at most 256 steps, so they stay in one byte. */
+HASH_FN word run_index_swapped(const struct run *run, u32 step)
+{
+    return run->first_swapped + (step << 24);
+}
+
+#endif

@@ -1,0 +1,62 @@
+/* SHA-256's rounds and its schedule. */
+#ifndef ALGOS_ROUNDS_SHA256_H
+#define ALGOS_ROUNDS_SHA256_H
+
+#include "algos/constants.h"
+#include "algos/rounds/words.h"
+
+/* The last 16 words of a schedule, and a bit for each that changes with the index. */
+struct sha256_schedule {
+    word w[16];
+    u32 moving;
+};
+
+HASH_FN int sha256_moves(const struct sha256_schedule *schedule, int t)
+{
+    return (schedule->moving >> t % 16 & 1) != 0;
+}
+
+/* Replaces word t - 16 with word t. Its terms that stand still are added up apart, so that the
+ * compiler can take them out of the search's loop. */
+HASH_FN void sha256_expand(struct sha256_schedule *schedule, int t, struct mix mix)
+{
+    const int from[4] = {t - 16, t - 7, t - 15, t - 2};
+    word x = schedule->w[from[2] % 16], y = schedule->w[from[3] % 16];
+    word x_shifted = shift_right(x, 3, 2 * t, mix_if(sha256_moves(schedule, from[2]), mix));
+    word y_shifted = shift_right(y, 10, 2 * t + 1, mix_if(sha256_moves(schedule, from[3]), mix));
+    const word term[4] = {schedule->w[from[0] % 16], schedule->w[from[1] % 16],
+                          XOR3(ROTR(x, 7), ROTR(x, 18), x_shifted),
+                          XOR3(ROTR(y, 17), ROTR(y, 19), y_shifted)};
+    word still = {0}, moving = {0};
+    int moves = 0;
+    UNROLL
+    for (int i = 0; i < 4; i++) {
+        if (sha256_moves(schedule, from[i]))
+            moving = sum(term[i], moving, mix_if(moves++, mix));
+        else
+            still += term[i];
+    }
+    schedule->w[t % 16] = moving + still;
+    schedule->moving |= (u32)(moves > 0) << t % 16;
+}
+
+/* `age` counts the rounds since the index entered: it takes four to reach the whole state. */
+HASH_FN void sha256_round(word s[8], struct sha256_schedule *schedule, int t, int age,
+                          struct mix mix)
+{
+    const u32 k[64] = {SHA256_K};
+    if (t >= 16)
+        sha256_expand(schedule, t, mix);
+    word a = s[0], b = s[1], c = s[2], d = s[3], e = s[4], f = s[5], g = s[6], h = s[7];
+    struct mix near = mix_if(age >= 1, mix), far = mix_if(age >= 4, mix);
+    int input_moves = sha256_moves(schedule, t);
+
+    word t1 = sum(schedule->w[t % 16] + SPLAT(k[t]), h, mix_if(input_moves, far));
+    t1 = sum(CHOOSE(e, f, g), t1, input_moves ? near : far);
+    t1 = sum(XOR3(ROTR(e, 6), ROTR(e, 11), ROTR(e, 25)), t1, near);
+    word t2 = sum(XOR3(ROTR(a, 2), ROTR(a, 13), ROTR(a, 22)), MAJORITY(a, b, c), near);
+    s[0] = sum(t1, t2, near), s[1] = a, s[2] = b, s[3] = c;
+    s[4] = sum(t1, d, far), s[5] = e, s[6] = f, s[7] = g;
+}
+
+#endif

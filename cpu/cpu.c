@@ -1,0 +1,172 @@
+#include "cpu/cpu.h"
+
+#include <sched.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "cpu/scan.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+struct instruction_set {
+    const char *name;
+    bool (*is_present)(void);
+    cpu_scan *scan[KERNEL_COUNT]; /* NULL for a kernel that it does not help */
+};
+
+struct cpu_device {
+    struct device device;
+    unsigned present;
+    struct candidates found;
+};
+
+#ifdef __x86_64__
+#include <cpuid.h>
+
+static bool has_avx512(void)
+{
+    return __builtin_cpu_supports("avx512f");
+}
+
+static bool has_avx2(void)
+{
+    return __builtin_cpu_supports("avx2");
+}
+
+static bool has_sha(void)
+{
+    unsigned a, b, c, d;
+    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_SHA;
+}
+
+static void read_name(struct device_info *info)
+{
+    unsigned brand[13] = {0};
+    for (unsigned i = 0, *part = brand; i < 3; i++, part += 4)
+        __get_cpuid(0x80000002 + i, part, part + 1, part + 2, part + 3);
+    char *name = (char *)brand;
+    for (size_t end = strlen(name); end > 0 && name[end - 1] == ' '; end--)
+        name[end - 1] = '\0';
+    name += strspn(name, " ");
+    TEXT_COPY(info->name, *name ? name : "x86-64 processor");
+}
+#else
+static void read_name(struct device_info *info)
+{
+    struct utsname system = {0};
+    uname(&system);
+    snprintf(info->name, sizeof info->name, "%s processor", system.machine);
+}
+#endif
+
+static bool always(void)
+{
+    return true;
+}
+
+#define AVX512(name) scan_avx512_##name,
+#define AVX2(name) scan_avx2_##name,
+#define BASELINE(name) scan_baseline_##name,
+
+/* Fastest first. */
+static const struct instruction_set instruction_sets[] = {
+#ifdef __x86_64__
+    {"avx512", has_avx512, {EACH_KERNEL(AVX512)}},
+    {"sha", has_sha, {[KERNEL_sha256d] = scan_sha_sha256d}},
+    {"avx2", has_avx2, {EACH_KERNEL(AVX2)}},
+#endif
+    {"baseline", always, {EACH_KERNEL(BASELINE)}},
+};
+
+/* A bit for each of those. Asking is slow in a virtual machine. */
+static unsigned present_sets(void)
+{
+    unsigned present = 0;
+    for (size_t i = 0; i < COUNT_OF(instruction_sets); i++)
+        present |= (unsigned)instruction_sets[i].is_present() << i;
+    return present;
+}
+
+static const struct instruction_set *find_variant(unsigned present, const struct job *job,
+                                                  unsigned n)
+{
+    for (size_t i = 0; i < COUNT_OF(instruction_sets); i++) {
+        const struct instruction_set *set = &instruction_sets[i];
+        if (set->scan[job->kernel] && present >> i & 1 && n-- == 0)
+            return set;
+    }
+    return NULL;
+}
+
+static unsigned usable_cores(void)
+{
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
+        return CPU_COUNT(&allowed);
+    return sysconf(_SC_NPROCESSORS_ONLN); /* more than a cpu_set_t holds */
+}
+
+static bool list(struct device_list *devices, struct error *error)
+{
+    if (devices->count == DEVICES_MAX)
+        return fail(error, "there are more than %d devices; choose one back end", DEVICES_MAX);
+    struct device_info *info = &devices->info[devices->count++];
+    *info = (struct device_info){.backend = &cpu_backend, .threads = usable_cores()};
+    read_name(info);
+    return true;
+}
+
+static const char *variant_name(const struct device_info *info, const struct job *job, unsigned n)
+{
+    (void)info;
+    const struct instruction_set *set = find_variant(present_sets(), job, n);
+    return set ? set->name : NULL;
+}
+
+static enum device_status open_device(const struct device_info *info, struct device **device,
+                                      struct error *error)
+{
+    (void)error;
+    struct cpu_device *cpu = NEW(struct cpu_device, 1);
+    cpu->device.backend = info->backend;
+    cpu->present = present_sets();
+    *device = &cpu->device;
+    return DEVICE_OK;
+}
+
+/* The worker's own thread is the device, so the scan is over when this returns. */
+static enum device_status start(struct device *device, const struct job *job, unsigned variant,
+                                struct range range, struct error *error)
+{
+    (void)error;
+    struct cpu_device *cpu = (struct cpu_device *)device;
+    const struct instruction_set *set = find_variant(cpu->present, job, variant);
+    assert(set);
+    cpu->found.count = 0;
+    set->scan[job->kernel](job, range, &cpu->found);
+    return DEVICE_OK;
+}
+
+static enum device_status collect(struct device *device, struct candidates *candidates,
+                                  struct error *error)
+{
+    (void)error;
+    *candidates = ((struct cpu_device *)device)->found;
+    return DEVICE_OK;
+}
+
+static void close_device(struct device *device)
+{
+    free(device);
+}
+
+const struct backend cpu_backend = {
+    .name = "cpu",
+    .scans_in_flight = 1,
+    .list = list,
+    .variant_name = variant_name,
+    .open = open_device,
+    .start = start,
+    .collect = collect,
+    .close = close_device,
+};

@@ -1,0 +1,32 @@
+/* One kernel's search in one instruction set. The build compiles it for every pair. */
+#include "cpu/scan.h"
+
+#include "cpu/vectors.h"
+
+#include KERNEL_FILE
+
+enum { BLOCK = LANES * RUN_STEPS };
+
+void JOIN(JOIN(scan_, INSTRUCTIONS), JOIN(_, KERNEL))(const struct job *job, struct range range,
+                                                      struct candidates *candidates)
+{
+    kernel_job contents; /* a copy, which the compiler knows that no candidate overwrites */
+    memcpy(&contents, job->word, sizeof contents);
+    word starts;
+    for (int lane = 0; lane < LANES; lane++)
+        starts[lane] = lane * RUN_STEPS;
+
+    for (uint64_t block = range.first / BLOCK * BLOCK;
+         block < range.first + range.count && candidates->count <= CANDIDATES_MAX; block += BLOCK) {
+        struct run run;
+        run_begin(&run, &contents, starts + (uint32_t)block);
+        for (uint32_t step = 0; step < RUN_STEPS; step++) {
+            word tested = run_step(&run, &contents, step, (struct mix){0});
+            if (__builtin_expect(!any_lane_is_zero(tested), 1))
+                continue;
+            for (int lane = 0; lane < LANES; lane++)
+                if (tested[lane] == 0)
+                    record_candidate(candidates, range, (uint32_t)block + lane * RUN_STEPS + step);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+/* SHA-256d on x86's SHA instructions, which outrun AVX2's eight lanes. Their SHA-1 does not. */
+#include <immintrin.h>
+
+#include "algos/kernels/sha256d.h"
+#include "cpu/scan.h"
+
+/* Each instruction waits on the one before, so several hashes take turns. */
+enum { STREAMS = 2 };
+
+#define UNROLLED _Pragma("GCC unroll 16")
+
+/* A state, in the order that the instructions want. */
+struct state {
+    __m128i abef, cdgh;
+};
+
+struct stream {
+    struct state state;
+    __m128i w[4];
+};
+
+HASH_FN __m128i four(u32 a, u32 b, u32 c, u32 d)
+{
+    return _mm_setr_epi32((int)a, (int)b, (int)c, (int)d);
+}
+
+HASH_FN struct state pack(const u32 s[8])
+{
+    return (struct state){four(s[5], s[4], s[1], s[0]), four(s[7], s[6], s[3], s[2])};
+}
+
+/* Rounds `from` to `to` - 1, both even. */
+HASH_FN void rounds(struct stream streams[STREAMS], int from, int to)
+{
+    static const u32 k[64] = {SHA256_K};
+    UNROLLED
+    for (int n = 0; n < 16; n++)
+        UNROLLED
+    for (int i = 0; i < STREAMS; i++) {
+        struct state *s = &streams[i].state;
+        __m128i *w = streams[i].w;
+        if (n >= 4) {
+            __m128i partial = _mm_add_epi32(_mm_sha256msg1_epu32(w[n % 4], w[(n + 1) % 4]),
+                                            _mm_alignr_epi8(w[(n + 3) % 4], w[(n + 2) % 4], 4));
+            w[n % 4] = _mm_sha256msg2_epu32(partial, w[(n + 3) % 4]);
+        }
+        __m128i input = _mm_add_epi32(w[n % 4], _mm_loadu_si128((const __m128i *)k + n));
+        if (4 * n >= from)
+            *s = (struct state){_mm_sha256rnds2_epu32(s->cdgh, s->abef, input), s->abef};
+        input = _mm_shuffle_epi32(input, 0x0e);
+        if (4 * n + 2 < to)
+            *s = (struct state){_mm_sha256rnds2_epu32(s->cdgh, s->abef, input), s->abef};
+    }
+}
+
+HASH_FN struct stream header_stream(struct state state, const u32 message[3], u32 index)
+{
+    return (struct stream){state,
+                           {four(message[0], message[1], message[2], __builtin_bswap32(index)),
+                            four(0x80000000, 0, 0, 0), four(0, 0, 0, 0), four(0, 0, 0, 640)}};
+}
+
+HASH_FN struct stream digest_stream(struct state state, struct state midstate)
+{
+    static const u32 iv[8] = {SHA256_IV};
+    __m128i abef = _mm_shuffle_epi32(_mm_add_epi32(state.abef, midstate.abef), 0x1b);
+    __m128i cdgh = _mm_shuffle_epi32(_mm_add_epi32(state.cdgh, midstate.cdgh), 0x1b);
+    return (struct stream){pack(iv),
+                           {_mm_unpacklo_epi64(abef, cdgh), _mm_unpackhi_epi64(abef, cdgh),
+                            four(0x80000000, 0, 0, 0), four(0, 0, 0, 256)}};
+}
+
+void scan_sha_sha256d(const struct job *job, struct range range, struct candidates *candidates)
+{
+    static const u32 iv[8] = {SHA256_IV}, k[64] = {SHA256_K};
+    kernel_job contents;
+    memcpy(&contents, job->word, sizeof contents);
+    const struct state midstate = pack(contents.midstate);
+    const __m128i early = four(contents.message[0] + k[0], contents.message[1] + k[1], 0, 0);
+    const struct state start = {_mm_sha256rnds2_epu32(midstate.cdgh, midstate.abef, early),
+                                midstate.abef};
+
+    for (uint64_t first = range.first / STREAMS * STREAMS;
+         first < range.first + range.count && candidates->count <= CANDIDATES_MAX;
+         first += STREAMS) {
+        struct stream streams[STREAMS];
+        UNROLLED
+        for (int i = 0; i < STREAMS; i++)
+            streams[i] = header_stream(start, contents.message, (u32)first + i);
+        rounds(streams, 2, 64);
+        UNROLLED
+        for (int i = 0; i < STREAMS; i++)
+            streams[i] = digest_stream(streams[i].state, midstate);
+        rounds(streams, 0, 62); /* f then holds what will be h */
+        UNROLLED
+        for (int i = 0; i < STREAMS; i++)
+            if ((((u32)_mm_cvtsi128_si32(streams[i].state.abef) + iv[7]) & contents.zero_bits) == 0)
+                record_candidate(candidates, range, (u32)first + i);
+    }
+}

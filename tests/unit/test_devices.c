@@ -1,0 +1,294 @@
+/* Every variant of every device must find exactly the candidates that the plain hash does.
+ * An argument names the one back end to test. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "algos/algo.h"
+#include "cpu/cpu.h"
+#include "util/bytes.h"
+#include "util/hex.h"
+#include "util/memory.h"
+#ifdef WITH_CUDA
+#include "cuda/cuda.h"
+#endif
+
+#define INDEXES (UINT64_C(1) << 32)
+
+static const struct backend *const backends[] = {
+    &cpu_backend,
+#ifdef WITH_CUDA
+    &cuda_backend,
+#endif
+};
+
+/* An open device, and the word of one algorithm that it is to count in. */
+struct bench {
+    const struct device_info *info;
+    struct device *device;
+    const struct algo *algo;
+    const struct counter *counter;
+    unsigned short seed[3];
+};
+
+struct scan {
+    uint8_t header[HEADER_MAX];
+    uint32_t zero_bits;
+    struct range range;
+    struct job job;
+    struct candidates expected;
+};
+
+static uint32_t random_word(struct bench *bench)
+{
+    return (uint32_t)jrand48(bench->seed);
+}
+
+static uint32_t random_mask(struct bench *bench, int bits)
+{
+    uint32_t mask = 0;
+    while (__builtin_popcount(mask) < bits)
+        mask |= 1U << random_word(bench) % 32;
+    return mask;
+}
+
+static bool is_candidate(const struct bench *bench, struct scan *scan, uint32_t index)
+{
+    struct u256 hash;
+    store_le32(scan->header + bench->counter->offset, index);
+    bench->algo->hash(scan->header, &hash);
+    return (load_le32(hash.byte + 28) & scan->zero_bits) == 0;
+}
+
+/* Prepares the job, and finds its candidates with the plain hash. */
+static void solve(const struct bench *bench, struct scan *scan)
+{
+    bench->counter->prepare(scan->header, scan->zero_bits, &scan->job);
+    struct candidates *expected = &scan->expected;
+    for (uint64_t i = 0; i < scan->range.count && expected->count <= CANDIDATES_MAX; i++) {
+        uint32_t index = (uint32_t)(scan->range.first + i);
+        if (is_candidate(bench, scan, index) && expected->count++ < CANDIDATES_MAX)
+            expected->index[expected->count - 1] = index;
+    }
+}
+
+static struct scan random_scan(struct bench *bench, uint64_t first, uint64_t count, int mask_bits)
+{
+    struct scan scan = {.zero_bits = random_mask(bench, mask_bits), .range = {first, count}};
+    for (size_t i = 0; i < HEADER_MAX; i++)
+        scan.header[i] = (uint8_t)random_word(bench);
+    solve(bench, &scan);
+    return scan;
+}
+
+static void expect_ok(enum device_status status, const struct error *error)
+{
+    if (status != DEVICE_OK)
+        fail_msg("%s", error->text);
+}
+
+static int compare_words(const void *a, const void *b)
+{
+    uint32_t x = *(const uint32_t *)a, y = *(const uint32_t *)b;
+    return (x > y) - (x < y);
+}
+
+static struct candidates collect_sorted(const struct bench *bench)
+{
+    struct error error;
+    struct candidates found;
+    expect_ok(bench->info->backend->collect(bench->device, &found, &error), &error);
+    if (found.count <= CANDIDATES_MAX)
+        qsort(found.index, found.count, sizeof found.index[0], compare_words);
+    return found;
+}
+
+static bool agree(const struct candidates *a, const struct candidates *b)
+{
+    if (a->count > CANDIDATES_MAX)
+        return b->count > CANDIDATES_MAX;
+    return a->count == b->count && memcmp(a->index, b->index, a->count * sizeof a->index[0]) == 0;
+}
+
+static void start(const struct bench *bench, const struct scan *scan, unsigned variant)
+{
+    struct error error;
+    struct job job = scan->job;
+    expect_ok(bench->info->backend->start(bench->device, &job, variant, scan->range, &error),
+              &error);
+    explicit_bzero(&job, sizeof job); /* the device must have its own copy */
+}
+
+static const char *variant_name(const struct bench *bench, const struct scan *scan, unsigned n)
+{
+    return bench->info->backend->variant_name(bench->info, &scan->job, n);
+}
+
+/* Runs the scans in every variant, with as many in flight as the device allows. */
+static void expect_candidates(const struct bench *bench, const struct scan *scans, size_t count)
+{
+    assert_non_null(variant_name(bench, scans, 0));
+    for (unsigned variant = 0; variant_name(bench, scans, variant); variant++) {
+        for (size_t started = 0, done = 0; done < count; done++) {
+            while (started < count && started - done < bench->info->backend->scans_in_flight)
+                start(bench, &scans[started++], variant);
+            struct candidates found = collect_sorted(bench);
+            if (!agree(&found, &scans[done].expected))
+                fail_msg("%s, %s at byte %zu, variant %s, scan %zu: wrong candidates (%u for %u)",
+                         bench->info->name, bench->algo->name, bench->counter->offset,
+                         variant_name(bench, scans, variant), done, found.count,
+                         scans[done].expected.count);
+        }
+    }
+}
+
+static void check_known_answer(struct bench *bench)
+{
+    struct scan scan = {.zero_bits = 0xffffff00};
+    assert_true(hex_decode(scan.header, bench->algo->header_size, bench->algo->known.header_hex));
+    uint32_t winner = load_le32(scan.header + bench->counter->offset);
+    scan.range = (struct range){winner / 1000 * 1000ULL, 1000};
+    store_le32(scan.header + bench->counter->offset, ~winner);
+    solve(bench, &scan);
+    assert_int_equal(scan.expected.count, 1);
+    assert_int_equal(scan.expected.index[0], winner);
+    expect_candidates(bench, &scan, 1);
+}
+
+static void check_random_ranges(struct bench *bench)
+{
+    struct scan scans[12];
+    for (int i = 0; i < (int)COUNT_OF(scans); i++) {
+        uint64_t count = (32 << i) + random_word(bench) % (32 << i) / 2;
+        scans[i] = random_scan(bench, random_word(bench) % (INDEXES - count), count, i);
+        assert_in_range(scans[i].expected.count, 1, CANDIDATES_MAX);
+    }
+    expect_candidates(bench, scans, COUNT_OF(scans));
+}
+
+static void check_edges(struct bench *bench)
+{
+    const struct scan scans[] = {
+        random_scan(bench, 0, 0, 0),
+        random_scan(bench, 0, 1, 0),
+        random_scan(bench, 12345, 0, 0),
+        random_scan(bench, INDEXES - 1, 1, 0),
+        random_scan(bench, INDEXES, 0, 0),
+        random_scan(bench, INDEXES - 5001, 5001, 6),
+        random_scan(bench, INDEXES / 2 - 99, 200, 0),
+        random_scan(bench, 0xffff, 2, 0),
+        random_scan(bench, 77, 999, 32),
+    };
+    expect_candidates(bench, scans, COUNT_OF(scans));
+}
+
+/* Each overflow is followed by scans that would show what it left behind. */
+static void check_overflow(struct bench *bench)
+{
+    const struct scan scans[] = {
+        random_scan(bench, 1001, CANDIDATES_MAX + 1, 0),
+        random_scan(bench, 1001, CANDIDATES_MAX, 0),
+        random_scan(bench, 5, 3, 0),
+        random_scan(bench, 3, 1 << 20, 2),
+        random_scan(bench, 0, 0, 0),
+        random_scan(bench, 9, 500, 32),
+        random_scan(bench, 9, 500, 3),
+    };
+    expect_candidates(bench, scans, COUNT_OF(scans));
+}
+
+/* 2^32 candidates would bring a 32-bit count back to zero. */
+static void check_every_index_a_candidate(struct bench *bench)
+{
+    const struct scan scan = random_scan(bench, 0, INDEXES, 0);
+    start(bench, &scan, 0);
+    assert_true(collect_sorted(bench).count > CANDIDATES_MAX);
+}
+
+/* Too long for the plain hash to search, so it judges the candidates and statistics their number:
+ * 128 are expected, and the bounds are five standard deviations. */
+static void check_long_range(struct bench *bench)
+{
+    int bits = bench->info->is_gpu ? 32 : 19;
+    struct scan scan = random_scan(bench, 0, 0, bits - 7);
+    scan.range = (struct range){INDEXES - (UINT64_C(1) << bits), UINT64_C(1) << bits};
+    start(bench, &scan, 0);
+    scan.expected = collect_sorted(bench);
+    assert_in_range(scan.expected.count, 72, 184);
+    for (uint32_t i = 0; i < scan.expected.count; i++) {
+        assert_true(is_candidate(bench, &scan, scan.expected.index[i]));
+        assert_true(i == 0 || scan.expected.index[i - 1] < scan.expected.index[i]);
+    }
+    expect_candidates(bench, &scan, 1);
+}
+
+struct test_case {
+    const struct backend *backend;
+    void (*check)(struct bench *bench);
+    const char *name;
+};
+
+static void check_device(const struct device_info *info, void (*check)(struct bench *bench))
+{
+    struct error error;
+    struct bench bench = {.info = info, .seed = {1, 2, 3}};
+    expect_ok(info->backend->open(info, &bench.device, &error), &error);
+    for (size_t i = 0; (bench.algo = algo_at(i)); i++) {
+        bench.counter = &bench.algo->nonce;
+        check(&bench);
+        bench.counter = &bench.algo->solo;
+        if (bench.counter->prepare != bench.algo->nonce.prepare)
+            check(&bench);
+    }
+    info->backend->close(bench.device);
+}
+
+static void run_case(void **state)
+{
+    const struct test_case *test = *state;
+    struct error error;
+    struct device_list devices = {0};
+    if (!test->backend->list(&devices, &error))
+        fail_msg("%s", error.text);
+    if (devices.count == 0 && test->backend != &cpu_backend)
+        skip();
+    assert_true(devices.count > 0);
+    for (size_t i = 0; i < devices.count; i++) {
+        assert_true(devices.info[i].name[0] && devices.info[i].threads > 0);
+        check_device(&devices.info[i], test->check);
+    }
+}
+
+static int test_backend(const struct backend *backend)
+{
+    struct test_case cases[] = {
+        {backend, check_known_answer, "known answer"},
+        {backend, check_random_ranges, "random ranges"},
+        {backend, check_edges, "edges"},
+        {backend, check_overflow, "overflow"},
+        {backend, check_every_index_a_candidate, "every index a candidate"},
+        {backend, check_long_range, "long range"},
+    };
+    struct CMUnitTest tests[COUNT_OF(cases)];
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        tests[i] = (struct CMUnitTest){
+            .name = cases[i].name, .test_func = run_case, .initial_state = &cases[i]};
+    return cmocka_run_group_tests_name(backend->name, tests, NULL, NULL);
+}
+
+int main(int argc, char **argv)
+{
+    int tested = 0, failed = 0;
+    for (size_t i = 0; i < COUNT_OF(backends); i++) {
+        if (argc > 1 && strcmp(argv[1], backends[i]->name) != 0)
+            continue;
+        failed += test_backend(backends[i]);
+        tested++;
+    }
+    if (tested == 0)
+        fprintf(stderr, "This build has no back end called %s.\n", argv[1]);
+    return tested == 0 || failed > 0;
+}
