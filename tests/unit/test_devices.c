@@ -5,8 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include <cmocka.h>
-
 #include "algos/algo.h"
 #include "cpu/cpu.h"
 #include "util/bytes.h"
@@ -15,6 +13,8 @@
 #ifdef WITH_CUDA
 #include "cuda/cuda.h"
 #endif
+
+#include <cmocka.h> /* last: its fail() hides ours */
 
 #define INDEXES (UINT64_C(1) << 32)
 
