@@ -1,0 +1,222 @@
+#include "engine/engine.h"
+
+#include <errno.h>
+#include <math.h>
+#include <poll.h>
+#include <string.h>
+
+#include "engine/crew.h"
+#include "util/clock.h"
+#include "util/memory.h"
+
+static const double TURN_SECONDS = 0.1;
+/* A longer gap means that the whole process was stopped, which is no device's fault. */
+static const double LONGEST_TURN_SECONDS = 0.5;
+static const double LAST_WAIT_SECONDS = 0.2;
+
+enum { SPARE_WORKS = 2, WORKS_MAX = 16 };
+
+struct engine {
+    struct source *source;
+    struct workshop shop;
+    struct crew *crews;
+    size_t crew_count;
+    bool stop_at_fault;
+
+    uint64_t generation; /* of the work on the board */
+    struct report offer; /* the report that the source has yet to take */
+    bool has_offer, halted, drained, faulted, spoiled;
+    double turned_at, restart_at;
+};
+
+struct engine *engine_start(const struct engine_config *config, struct error *error)
+{
+    struct snapshot *before = stats_snapshot(config->stats);
+    size_t devices = before->device_count;
+    struct board *board =
+        board_new(SPARE_WORKS + devices < WORKS_MAX ? SPARE_WORKS + devices : WORKS_MAX);
+    if (!board) {
+        fail(error, "cannot start the engine: %s", strerror(errno));
+        snapshot_free(before);
+        return NULL;
+    }
+
+    struct engine *engine = NEW(struct engine, 1);
+    *engine = (struct engine){
+        .source = config->source,
+        .shop = {.board = board,
+                 .stats = config->stats,
+                 .log = config->log,
+                 .answers = *config->answers,
+                 .race_seconds = config->race_seconds,
+                 .reports_ranges = config->source->ops->range_done},
+        .crews = NEW(struct crew, devices),
+        .crew_count = devices,
+        .stop_at_fault = config->stop_at_fault,
+        .turned_at = clock_now(),
+        .restart_at = INFINITY,
+    };
+    for (size_t i = 0; i < devices; i++) {
+        const struct device_stats *device = &before->devices[i];
+        engine->crews[i] = (struct crew){
+            .station = {.shop = &engine->shop,
+                        .position = i,
+                        .info = device->info,
+                        .settings = config->settings[i]},
+            .state = device->state,
+            .faults = device->faults,
+        };
+        crew_start(&engine->crews[i]);
+    }
+    snapshot_free(before);
+    return engine;
+}
+
+static void await_news(struct engine *engine)
+{
+    struct source *source = engine->source;
+    int wake_fd = board_wake_fd(engine->shop.board);
+    if (source->ops->wait)
+        source->ops->wait(source, wake_fd, TURN_SECONDS);
+    else
+        poll(&(struct pollfd){.fd = wake_fd, .events = POLLIN}, 1, (int)(TURN_SECONDS * 1000));
+    board_clear_wake(engine->shop.board);
+}
+
+static bool fetch_offer(struct engine *engine)
+{
+    struct report *offer = &engine->offer;
+    if (!engine->has_offer && board_take_report(engine->shop.board, offer)) {
+        engine->has_offer = true;
+        if (offer->kind == REPORT_SHARE)
+            stats_count_share(engine->shop.stats, offer->device, offer->share.ticket.pool);
+    }
+    return engine->has_offer;
+}
+
+/* True if it leaves none. It stops after a queueful, or busy workers could keep it for ever. */
+static bool deliver_reports(struct engine *engine)
+{
+    struct source *source = engine->source;
+    const struct report *offer = &engine->offer;
+    for (int i = 0; i < REPORTS_MAX; i++) {
+        if (!fetch_offer(engine))
+            return true;
+        if (offer->kind == REPORT_RANGE_DONE)
+            source->ops->range_done(source, offer->share.ticket, offer->range);
+        else if (!source->ops->take_share(source, &offer->share))
+            return false;
+        engine->has_offer = false;
+    }
+    board_wake(engine->shop.board);
+    return false;
+}
+
+static void supply_work(struct engine *engine)
+{
+    struct source *source = engine->source;
+    struct board *board = engine->shop.board;
+    if (engine->generation != source->generation)
+        board_drop_work(board);
+    engine->generation = source->generation;
+    for (struct work work;
+         !engine->halted && board_wants_work(board) && source->ops->next_work(source, &work);)
+        board_add_work(board, &work);
+}
+
+static void handle_fault(struct engine *engine, struct crew *crew, const struct fault *fault,
+                         double now)
+{
+    /* One card's sticky error can spoil the process for the others, through no fault of theirs. */
+    crew_blame(crew, fault, fault->kind == FAULT_LOST && engine->spoiled, now);
+    engine->faulted |= engine->stop_at_fault;
+    bool needs_process = fault->kind == FAULT_LOST || fault->kind == FAULT_HUNG;
+    if (needs_process && crew->state != DEVICE_OUT)
+        engine->restart_at = fmin(engine->restart_at, now + fault_back_off(crew->faults));
+    engine->spoiled |= fault->kind == FAULT_LOST;
+}
+
+static enum engine_state watch_devices(struct engine *engine)
+{
+    double now = clock_now(), passed = fmin(now - engine->turned_at, LONGEST_TURN_SECONDS);
+    engine->turned_at = now;
+    bool any_left = false;
+    for (size_t i = 0; i < engine->crew_count; i++) {
+        struct crew *crew = &engine->crews[i];
+        struct fault fault = crew_watch(crew, passed, now);
+        if (fault.kind != FAULT_NONE)
+            handle_fault(engine, crew, &fault, now);
+        if (engine->halted)
+            crew_dismiss(crew);
+        any_left |= crew->state != DEVICE_OUT;
+    }
+    if (engine->faulted || !any_left)
+        return ENGINE_FAULTED;
+    return now >= engine->restart_at ? ENGINE_NEEDS_RESTART : ENGINE_RUNNING;
+}
+
+static bool crews_are_done(const struct engine *engine)
+{
+    for (size_t i = 0; i < engine->crew_count; i++)
+        if (!crew_is_done(&engine->crews[i]))
+            return false;
+    return true;
+}
+
+enum engine_state engine_turn(struct engine *engine)
+{
+    await_news(engine);
+    /* Work first: a new job must not wait behind a queue of shares. */
+    supply_work(engine);
+    bool workers_gone = engine->halted && crews_are_done(engine);
+    engine->drained = deliver_reports(engine) && workers_gone;
+    supply_work(engine);
+    enum engine_state state = watch_devices(engine);
+    stats_turn(engine->shop.stats);
+    return state;
+}
+
+void engine_wake(struct engine *engine)
+{
+    board_wake(engine->shop.board);
+}
+
+void engine_pause_device(struct engine *engine, size_t device, bool paused)
+{
+    engine->crews[device].station.orders.pause = paused;
+    board_rouse(engine->shop.board);
+}
+
+void engine_halt(struct engine *engine)
+{
+    engine->halted = true;
+    for (size_t i = 0; i < engine->crew_count; i++)
+        crew_dismiss(&engine->crews[i]);
+    engine_wake(engine);
+}
+
+bool engine_is_drained(const struct engine *engine)
+{
+    return engine->drained;
+}
+
+bool engine_stop(struct engine *engine)
+{
+    engine_halt(engine);
+    board_close(engine->shop.board);
+    while (!deliver_reports(engine))
+        ;
+    for (double deadline = clock_now() + LAST_WAIT_SECONDS;
+         !crews_are_done(engine) && clock_now() < deadline;)
+        poll(NULL, 0, 1);
+
+    bool all_ended = true;
+    for (size_t i = 0; i < engine->crew_count; i++)
+        all_ended &= crew_free(&engine->crews[i]);
+    if (!all_ended)
+        return false;
+    board_free(engine->shop.board);
+    free(engine->crews);
+    free(engine);
+    return true;
+}

@@ -1,0 +1,44 @@
+/* Runs a source on a set of devices. Its owner calls engine_turn in a loop, from one thread. */
+#pragma once
+
+#include "engine/known.h"
+#include "engine/pace.h"
+#include "engine/source.h"
+#include "engine/stats.h"
+#include "util/log.h"
+
+struct engine_config {
+    struct source *source;
+    struct stats *stats; /* its devices are the ones to use, with their faults so far */
+    const struct log *log;
+    const struct known_answers *answers;    /* for every kernel that the source may ask for */
+    const struct launch_settings *settings; /* one for each device */
+    double race_seconds;                    /* for choosing kernel variants; 0 takes the first */
+    bool stop_at_fault; /* a fault loses the ranges in flight, which a pool's work can afford */
+};
+
+enum engine_state {
+    ENGINE_RUNNING,
+    ENGINE_NEEDS_RESTART, /* a device needs a new process, and the back-off has passed */
+    ENGINE_FAULTED,       /* no device is left, or there was a fault and stop_at_fault is set */
+};
+
+struct engine;
+
+struct engine *engine_start(const struct engine_config *config, struct error *error);
+
+/* Sleeps for up to a tenth of a second, then moves shares and work and looks over the devices. */
+enum engine_state engine_turn(struct engine *engine);
+
+/* These two are for any thread. */
+void engine_wake(struct engine *engine);
+void engine_pause_device(struct engine *engine, size_t device, bool paused);
+
+/* Tells the workers to finish the scans in flight and leave. Go on turning to get their shares. */
+void engine_halt(struct engine *engine);
+/* After a halt: the workers have left, and the source has taken all that they found. */
+bool engine_is_drained(const struct engine *engine);
+
+/* Offers the source what shares are left, which it must take, and frees the engine. False if a
+ * worker is stuck in a driver: free nothing that the config named, and leave by _exit or exec. */
+MUST_CHECK bool engine_stop(struct engine *engine);

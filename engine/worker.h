@@ -1,0 +1,52 @@
+/* A thread that feeds one device, and believes nothing it says until the CPU agrees. */
+#pragma once
+
+#include <pthread.h>
+
+#include "engine/board.h"
+#include "engine/stats.h"
+#include "engine/tuning.h"
+#include "util/log.h"
+#include "util/text.h"
+
+/* What all the workers of a run share. Immutable while they run. */
+struct workshop {
+    struct board *board;
+    struct stats *stats;
+    const struct log *log;
+    struct known_answers answers;
+    double race_seconds; /* for all kernels together */
+    bool reports_ranges;
+};
+
+/* What the workers of one device share. */
+struct station {
+    const struct workshop *shop;
+    size_t position; /* in the statistics */
+    struct device_info info;
+    struct launch_settings settings;
+    struct orders orders;
+};
+
+enum worker_phase {
+    WORKER_STARTING,
+    WORKER_SCANNING,  /* the only phase after the start in which a device can hang it */
+    WORKER_REPORTING, /* perhaps held back by a slow source */
+    WORKER_WAITING,   /* for work */
+    WORKER_CLOSING,
+    WORKER_ENDED,
+};
+
+struct worker {
+    const struct station *station;
+    pthread_t thread;
+    _Atomic enum worker_phase phase;
+    atomic_uint heartbeat; /* changes whenever the phase is set */
+    struct fault fault;    /* for others to read from WORKER_CLOSING on */
+};
+
+/* "GPU #0" or "CPU", as the log calls it. */
+struct short_text device_label(const struct device_info *info);
+
+/* The thread ends at a fault, or when ordered to leave. Returns 0 or an errno. */
+int worker_start(struct worker *worker, const struct station *station);
