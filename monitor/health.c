@@ -2,16 +2,21 @@
 
 #include <math.h>
 
-enum { REJECTS_IN_A_ROW_MAX = 5 };
+enum { REJECTS_IN_A_ROW_MAX = 5, TURN_SECONDS_MAX = 10 };
 
-static const struct health MINING = {true, "mining", "Mining"},
-                           BENCHMARK = {true, "benchmark",
-                                        "Running a benchmark, which earns nothing"},
-                           REJECTED = {false, "rejected", "The pool is not accepting our shares"},
-                           WAITING = {false, "waiting", "Waiting for work from a pool"},
-                           HOT = {false, "hot", "Paused to cool down"},
-                           STARTING = {false, "starting", "Starting the devices"},
-                           FAULTY = {false, "faulty", "No device is working"};
+static const struct health MINING = {true, "mining", "Mining"};
+static const struct health BENCHMARK = {true, "benchmark", "Measuring the rate, with no pool"};
+static const struct health STARTING = {false, "starting", "Starting the devices"};
+static const struct health WAITING = {false, "waiting", "Waiting for work from a pool"};
+static const struct health REJECTED = {false, "rejected", "The pool is not accepting our shares"};
+static const struct health HOT = {false, "hot", "Paused to cool down"};
+static const struct health FAULTY = {false, "faulty", "No device is working"};
+static const struct health STALLED = {false, "stalled", "The main loop has stopped turning"};
+
+static bool is_stalled(const struct snapshot *snapshot)
+{
+    return snapshot->now - snapshot->turned_at > TURN_SECONDS_MAX;
+}
 
 static bool any_device(const struct snapshot *snapshot, enum device_state state)
 {
@@ -34,6 +39,8 @@ static size_t rejects_in_a_row(const struct snapshot *snapshot)
 
 const struct health *health_of(const struct snapshot *snapshot)
 {
+    if (is_stalled(snapshot))
+        return &STALLED;
     bool mining = any_device(snapshot, DEVICE_MINING);
     if (mining && snapshot->rate > 0) {
         if (snapshot->pool_count == 0)
@@ -53,6 +60,8 @@ bool health_is_alive(const struct snapshot *snapshot, uint64_t *hashes)
     *hashes = 0;
     for (size_t i = 0; i < snapshot->device_count; i++)
         *hashes += snapshot->devices[i].hashes;
+    if (is_stalled(snapshot))
+        return false;
     return *hashes != before || any_device(snapshot, DEVICE_IDLE) ||
            any_device(snapshot, DEVICE_PAUSED) || any_device(snapshot, DEVICE_STARTING) ||
            any_device(snapshot, DEVICE_RECOVERING);

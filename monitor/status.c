@@ -133,7 +133,7 @@ static json_t *list_json(const struct snapshot *snapshot, size_t count,
 }
 
 /* What an accepted share has stood for, on average. */
-static double hashes_per_share(const struct snapshot *snapshot)
+static double mean_share_worth(const struct snapshot *snapshot)
 {
     double hashes = 0;
     for (size_t i = 0; i < snapshot->algo_count; i++)
@@ -153,7 +153,7 @@ void status_write(FILE *out, const struct snapshot *snapshot)
     put_text(json, "algo", snapshot->algo->name);
     put_real(json, "rate", snapshot->rate);
     put_real(json, "proven_rate", snapshot->proven_rate);
-    put_real(json, "hashes_per_share", hashes_per_share(snapshot));
+    put_real(json, "hashes_per_share", mean_share_worth(snapshot));
     put_real(json, "uptime_seconds", snapshot->now - snapshot->started_at);
     put_real(json, "waiting_seconds", snapshot->waiting_seconds);
     put_count(json, "restarts", snapshot->restarts);
