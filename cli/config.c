@@ -132,7 +132,10 @@ static bool note_unknown(struct config *config, const struct member *member)
 {
     const struct option_row *row = option_nearest(member->name, COMMAND_MINE);
     struct suggestion nearest = {.typed = member->name};
-    suggestion_offer(&nearest, "pools");
+    bool in_entry = member->key->depth > 1;
+    suggestion_offer(&nearest, in_entry ? "name" : "pools");
+    if (in_entry)
+        suggestion_offer(&nearest, "disabled");
     if (row)
         suggestion_offer(&nearest, row->name);
     if (row && row->vital && nearest.name == row->name)

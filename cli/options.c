@@ -132,10 +132,7 @@ bool options_read(struct options *options, int argc, char **argv, struct error *
     open_log(options);
     for (size_t at = 0; at < reading.notes.size; at += strlen(reading.notes.data + at) + 1)
         log_warning(&options->log, "%s", reading.notes.data + at);
-    buffer_free(&reading.notes);
-    free(reading.line.items);
-    free(reading.file.items);
-    free(reading.entries.items);
+    reading_free(&reading);
 
     if (!ok)
         text_make_printable(error->text);

@@ -35,6 +35,14 @@ void reading_note(struct reading *reading, const char *format, ...)
     free(note);
 }
 
+void reading_free(struct reading *reading)
+{
+    free(reading->line.items);
+    free(reading->file.items);
+    free(reading->entries.items);
+    buffer_free(&reading->notes);
+}
+
 void *options_keep(struct options *options, void *allocation)
 {
     buffer_append(&options->allocations, &allocation, sizeof allocation);

@@ -36,6 +36,7 @@ MUST_CHECK bool pool_list_build(struct reading *reading, struct error *error);
 void settings_add(struct settings *settings, struct setting setting);
 bool setting_is_url(const struct setting *setting);
 PRINTF_LIKE(2) void reading_note(struct reading *reading, const char *format, ...);
+void reading_free(struct reading *reading);
 
 /* Hands an allocation to the options, which free it. Returns it. */
 void *options_keep(struct options *options, void *allocation);

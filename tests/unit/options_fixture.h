@@ -1,0 +1,93 @@
+/* Runs options_read on a command line and a config file, and keeps what it logged. */
+#pragma once
+
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include "cli/options.h"
+#include "util/memory.h"
+
+struct run {
+    struct options options;
+    struct error error;
+    bool ok;
+    char notes[4096], line[8192], path[32];
+    char *argv[128];
+};
+
+/* `line` is split at spaces. The word FILE stands for a file that holds `file`, and '' is empty. */
+static inline const struct run *read_options(void **state, const char *line, const char *file)
+{
+    struct run *run = *state;
+    options_free(&run->options);
+    *run = (struct run){.argv = {"midstate"}};
+    int input = memfd_create("input", MFD_CLOEXEC), output = memfd_create("log", MFD_CLOEXEC);
+    dprintf(input, "%s", file ? file : "");
+    snprintf(run->path, sizeof run->path, "/proc/self/fd/%d", input);
+    snprintf(run->line, sizeof run->line, "%s", line);
+    int argc = 1;
+    for (char *rest = run->line, *word; (word = strsep(&rest, " "));)
+        run->argv[argc++] = strcmp(word, "FILE") == 0 ? run->path
+                            : strcmp(word, "''") == 0 ? ""
+                                                      : word;
+    fflush(stdout);
+    int kept = dup(STDOUT_FILENO);
+    dup2(output, STDOUT_FILENO);
+    run->ok = options_read(&run->options, argc, run->argv, &run->error);
+    dup2(kept, STDOUT_FILENO);
+    assert_true(pread(output, run->notes, sizeof run->notes - 1, 0) >= 0);
+    close(kept);
+    close(output);
+    close(input);
+    return run;
+}
+
+static inline const struct options *accepted(void **state, const char *line, const char *file)
+{
+    const struct run *run = read_options(state, line, file);
+    if (!run->ok)
+        fail_msg("'%s' was refused: %s", line, run->error.text);
+    return &run->options;
+}
+
+static inline void assert_holds(const char *text, const char *part)
+{
+    if (!strstr(text, part))
+        fail_msg("'%s' is not in '%s'", part, text);
+}
+
+/* Every test's password is hunter2. */
+static inline void refused(void **state, const char *line, const char *file, const char *reason)
+{
+    const struct run *run = read_options(state, line, file);
+    if (run->ok)
+        fail_msg("'%s' was accepted, with %s", line, file ? file : "no file");
+    assert_holds(run->error.text, reason);
+    assert_null(strstr(run->error.text, "hunter2"));
+    assert_null(strstr(run->notes, "hunter2"));
+}
+
+static inline const char *notes(void **state)
+{
+    return ((const struct run *)*state)->notes;
+}
+
+static inline int run_new(void **state)
+{
+    *state = NEW(struct run, 1);
+    return 0;
+}
+
+static inline int run_free(void **state)
+{
+    options_free(&((struct run *)*state)->options);
+    free(*state);
+    return 0;
+}
