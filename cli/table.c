@@ -80,7 +80,8 @@ static const struct option_row pool_options[] = {
      "Multiply the pool's difficulty by X. The last of -f and -m wins.", .set = set_reciprocal,
      POOL(SCOPE_POOLS, config.difficulty_multiplier), RANGE(1e-15, 1e15)},
     {"network", 0, "NAME", FOR_MINER,
-     "mainnet, testnet, simnet or regnet (also regtest): the base of a Decred pool's difficulty.",
+     "mainnet, testnet, simnet or regnet (also regtest). It sets the base of a Decred pool's "
+     "difficulty, and --coinbase-addr must belong to it.",
      .set = set_choice, POOL(SCOPE_POOLS, config.network), .choices = networks},
     {"user-agent", 0, "TEXT", FOR_MINER, "The name given to pools. Default: midstate/VERSION.",
      .set = set_text, POOL(SCOPE_POOLS, config.user_agent)},
@@ -97,7 +98,9 @@ static const struct option_row node_options[] = {
      POOL(SCOPE_ENTRY, config.coinbase_address), .vital = true},
     {"cookie-file", 0, "FILE", FOR_MINER, "Log in to the node with its cookie file.",
      .set = set_text, POOL(SCOPE_ENTRY, config.cookie_file), .vital = true},
-    {"block-dir", 0, "DIR", FOR_MINER, "Where a found block is saved before it is sent.",
+    {"block-dir", 0, "DIR", FOR_MINER,
+     "Where a found block is saved before it is sent. Default: midstate/blocks in "
+     "$XDG_STATE_HOME or ~/.local/state.",
      .set = set_text, POOL(SCOPE_POOLS, config.block_folder)},
     {"no-gbt", 0, NULL, FOR_MINER,
      "Confirm that getwork, where the server chooses the payee, is meant, although another pool "

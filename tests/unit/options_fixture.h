@@ -5,14 +5,15 @@
 #include <stdarg.h>
 #include <stddef.h>
 #include <stdint.h>
-
-#include <cmocka.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/options.h"
 #include "util/memory.h"
+
+/* Last, because it has a macro named fail. */
+#include <cmocka.h>
 
 struct run {
     struct options options;

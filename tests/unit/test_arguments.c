@@ -38,10 +38,12 @@ static void every_spelling(void **state)
 
 static void values_reach_their_fields(void **state)
 {
-    const struct options *options = accepted(
-        state, "-a SHA256:3 -o pool.example:1 -r 0 -t 2 --cpu-threads 3 -i 20.5,4,31 -d 1,0 -N 5 "
-        "--shares-limit 5000000000 --max-temp 80 --resume-temp 70 -b 0 --hide-diff -P -D "
-        "--launch-ms 2.5 --network RegTest -f 256 -T 50000 -s 3 -O me:a:b", NULL);
+    const struct options *options =
+        accepted(state,
+                 "-a SHA256:3 -o pool.example:1 -r 0 -t 2 --cpu-threads 3 -i 20.5,4,31 -d 1,0 -N 5 "
+                 "--shares-limit 5000000000 --max-temp 80 --resume-temp 70 -b 0 --hide-diff -P -D "
+                 "--launch-ms 2.5 --network RegTest -f 256 -T 50000 -s 3 -O me:a:b",
+                 NULL);
     const struct pool_config *pool = options->pools;
     assert_string_equal(options->algo->name, "sha256d");
     assert_true(options->retries == 0 && options->gpu_threads == 2 && options->cpu_threads == 3);

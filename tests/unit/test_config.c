@@ -19,7 +19,8 @@ static void files_as_people_write_them(void **state)
         "{'url':'a:1','pass':123,'retries':'20','intensity':[22,20],'quiet':'true'}",
         "{'url':' a:1 ','pass':123,'retries':20.0,'intensity':['22',20.0,],'quiet':1,'user':null}",
         "{'URL':'a:1','Pass':'123','RETRIES':' 2e1','Intensity':'22, 20','--quiet':'Yes',}",
-        "\ufeff{\r\n'url':'a:1',\r\n'pass':123,'retries':20,'intensity':'22,20','quiet':true\r\n}\r\n",
+        "\ufeff{\r\n'url':'a:1',\r\n'pass':123,'retries':20,'intensity':'22,20','quiet':true\r\n}"
+        "\r\n",
         ("# it`s mine\n{'url' /* 'x': { */ : 'stratum+tcp://a:1', // 'y'\n'pass': /**/ 123,\n"
          "'retries':20,'intensity':'22,20','quiet':true, // last\n} #"),
         ("{'_note':{'a':[{'b':1}]},'Pools':[{'_c':{'d':2},'Url':'a:1','pass':123,},],"

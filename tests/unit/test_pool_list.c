@@ -11,8 +11,11 @@ static void assert_login(const struct pool_config *pool, const char *user, const
 static void logins_pass_onward_only(void **state)
 {
     const struct pool_config *pools =
-        accepted(state, "-a blake -u first -o a:1 -o b:1 -p one -o c:1 -u third -o url:two@d:1 "
-                 "-o e:1 --pool-user own -o f:1", NULL)->pools;
+        accepted(state,
+                 "-a blake -u first -o a:1 -o b:1 -p one -o c:1 -u third -o url:two@d:1 "
+                 "-o e:1 --pool-user own -o f:1",
+                 NULL)
+            ->pools;
     assert_login(&pools[0], "first", "");
     assert_login(&pools[1], "first", "one");
     assert_login(&pools[2], "third", "one");
@@ -34,8 +37,10 @@ static void an_option_given_once_reaches_every_pool(void **state)
 static void an_option_given_again_holds_from_there(void **state)
 {
     const struct options *options =
-        accepted(state, "-o a:1 -a sha1 -x p:1 -o b:1 --pool-algo vanilla --pool-proxy '' "
-                 "--pool-name B -o c:1 -o off:1 --pool-disabled 1 -o d:1 -a blake -o e:1", NULL);
+        accepted(state,
+                 "-o a:1 -a sha1 -x p:1 -o b:1 --pool-algo vanilla --pool-proxy '' "
+                 "--pool-name B -o c:1 -o off:1 --pool-disabled 1 -o d:1 -a blake -o e:1",
+                 NULL);
     static const char *const algos[] = {"sha1", "vanilla", "sha1", "blake", "blake"};
     assert_int_equal(options->pool_count, COUNT_OF(algos));
     for (size_t i = 0; i < COUNT_OF(algos); i++) {
@@ -67,15 +72,19 @@ static void an_address_never_goes_unused(void **state)
     refused(state, "-a sha256d " NODE " --coinbase-addr A --no-gbt", NULL, "drop one");
     refused(state, "-a sha256d -c FILE --coinbase-addr A", two, "belongs to one pool");
     refused(state, "-a sha256d -c FILE " NODE,
-            "{\"pools\": [{\"url\": \"http://a\", \"coinbase-addr\": \"A\"}]}", "would use getwork");
+            "{\"pools\": [{\"url\": \"http://a\", \"coinbase-addr\": \"A\"}]}",
+            "would use getwork");
     refused(state, "-a sha256d -o a:1 --pin sha256//AAAA", NULL, "not encrypted");
 }
 
 static void a_nodes_password_stays_from_pools(void **state)
 {
     const struct pool_config *pools =
-        accepted(state, "-a sha256d " NODE " -O rpc:hunter2 --coinbase-addr A -o a:1 -u me " NODE
-                 " --coinbase-addr A -o b:1 -p own", NULL)->pools;
+        accepted(state,
+                 "-a sha256d " NODE " -O rpc:hunter2 --coinbase-addr A -o a:1 -u me " NODE
+                 " --coinbase-addr A -o b:1 -p own",
+                 NULL)
+            ->pools;
     assert_login(&pools[1], "me", "");
     assert_string_equal(pools[2].password, "hunter2");
     assert_string_equal(pools[3].password, "own");
@@ -120,7 +129,8 @@ static void the_command_line_wins(void **state)
 {
     static const char file[] =
         "{\"algo\": \"blake\", \"retries\": 1, \"quiet\": true, \"pass\": \"hunter2\",\n"
-        " \"pools\": [{\"url\": \"a:1\", \"user\": \"one\"}, {\"url\": \"b:1\", \"algo\": \"sha1\"}]}";
+        " \"pools\": [{\"url\": \"a:1\", \"user\": \"one\"}, {\"url\": \"b:1\", \"algo\": "
+        "\"sha1\"}]}";
     const struct options *options =
         accepted(state, "-r 2 -a vanilla -c FILE -u me -p mine --quiet=false", file);
     assert_true(options->retries == 2 && options->log.level == LEVEL_INFO);

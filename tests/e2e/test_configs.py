@@ -1,0 +1,71 @@
+"""The examples in configs/, with their placeholders pointed at servers on loopback."""
+
+import re
+
+import pytest
+
+from harness.process import ROOT, wait_until
+
+
+def example(name, folder, replacements):
+    text = (ROOT / "configs" / name).read_text()
+    for placeholder, value in replacements.items():
+        assert placeholder in text
+        text = text.replace(placeholder, str(value))
+    ours = [str(value) for value in replacements.values()]
+    assert all(url.partition("://")[2] in ours for url in re.findall(r'"url": "(.*?)"', text))
+    (folder / name).write_text(text)
+    return ["-c", name]
+
+
+def test_every_example_has_a_test():
+    assert {path.name for path in (ROOT / "configs").glob("*.json")} == {
+        "pool.json", "failover.json", "solo.json", "decred.json"}
+
+
+@pytest.mark.sanitized
+def test_pool(miner, make_pool, tmp_path):
+    pool = make_pool("blake", password="x")
+    running = miner(*example("pool.json", tmp_path, {"pool.example:3333": pool.address}))
+    assert pool.wait_for_shares()[0].params[0] == "WALLET.rig1"
+    assert not running.matching("pool.json")
+
+
+def test_failover(miner, make_pool, authority, tmp_path):
+    pools = [make_pool("blake", password="x", tls=authority.issue("127.0.0.1")),
+             make_pool("blake", password="x"), make_pool("blakecoin", password="c=BLC")]
+    placeholders = ["pool.example:3443", "backup.example:3333", "other.example:3333"]
+    running = miner(*example("failover.json", tmp_path,
+                             {name: pool.address for name, pool in zip(placeholders, pools)}),
+                    "--cert", authority.certificate)
+    for pool, user in zip(pools, ["WALLET.rig1", "WALLET.rig1", "OTHER_WALLET.rig1"]):
+        assert pool.wait_for_shares()[0].params[0] == user
+        pool.stop()
+    assert not running.matching("failover.json")
+
+
+def test_solo(miner, make_bcoin, tmp_path):
+    node = make_bcoin()
+    (tmp_path / "cookie").write_text(f"{node.user}:{node.password}")
+    running = miner(*example("solo.json", tmp_path, {
+        "127.0.0.1:8332": f"127.0.0.1:{node.port}", "YOUR_ADDRESS": node.address,
+        "/var/lib/bitcoind/.cookie": "cookie"}))
+    wait_until(lambda: node.rpc("getblockcount") > 0, "a block")
+    assert not running.matching("solo.json")
+
+
+def test_decred(miner, make_pool, authority, tmp_path):
+    """As far as the login; Decred's own tests take it from there."""
+    pool, node = make_pool(), make_pool(tls=authority.issue("127.0.0.1"))
+    running = miner(*example("decred.json", tmp_path, {
+        "pool.example:5550": pool.address, "127.0.0.1:9109": node.address,
+        "/var/lib/dcrd/rpc.cert": authority.certificate}))
+    assert pool.wait_for_requests("mining.authorize")[0].params == ["WALLET.rig1", "x"]
+    assert not running.matching("decred.json")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-be"])
+def test_utf16_is_named_as_the_problem(miner, tmp_path, encoding):
+    (tmp_path / "notepad.json").write_text('{"benchmark": true}', encoding=encoding)
+    run = miner.run("-c", "notepad.json")
+    assert run.status == 1 and "notepad.json is UTF-16" in run.stderr

@@ -1,0 +1,105 @@
+"""What `make install` and `make deb` leave behind works outside the checkout."""
+
+import os
+import re
+import shlex
+import shutil
+import socket
+import subprocess
+
+import pytest
+
+from harness.miner import PROGRAM
+from harness.process import PATIENCE, ROOT
+
+FILES = {"bin/midstate", "share/bash-completion/completions/midstate",
+         "lib/systemd/system/midstate.service", "share/doc/midstate/options.md",
+         "share/doc/midstate/examples/pool.json"}
+
+
+def run(*command, cwd=ROOT):
+    """Cut off from the make and the git that may be running the tests."""
+    env = {name: value for name, value in os.environ.items()
+           if not re.match("MAKE|MFLAGS|GIT_|BUILD$|PROGRAM$|DESTDIR$", name)}
+    done = subprocess.run([str(word) for word in command], cwd=cwd, env=env, text=True,
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    assert done.returncode == 0, done.stdout
+    return done.stdout
+
+
+def make_with_built_program(folder, *arguments):
+    return run("make", "-o", PROGRAM, f"PROGRAM={PROGRAM}", f"BUILD={folder}/build", *arguments)
+
+
+def files_under(folder):
+    return {str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir()}
+
+
+def test_the_package_mines_as_its_unit_would_start_it(miner, make_pool, tmp_path):
+    make_with_built_program(tmp_path, "deb", f"DEB_DIR={tmp_path}")
+    [package] = tmp_path.glob("midstate_*.deb")
+    root = tmp_path / "root"
+    run("dpkg-deb", "--raw-extract", package, root)
+    assert FILES | {"share/man/man1/midstate.1.gz"} <= files_under(root / "usr")
+    assert "libjansson4" in run("dpkg-deb", "--field", package, "Depends")
+    # Nothing that could enable or start the unit.
+    assert files_under(root / "DEBIAN") == {"control", "prerm"}
+    assert not any(".wants" in name for name in files_under(root))
+
+    pool = make_pool("blake")
+    example = (root / "usr/share/doc/midstate/examples/pool.json").read_text()
+    (tmp_path / "midstate.json").write_text(example.replace("pool.example:3333", pool.address))
+    unit = (root / "usr/lib/systemd/system/midstate.service").read_text()
+    program, *arguments = shlex.split(re.search("^ExecStart=(.*)", unit, re.MULTILINE)[1])
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as manager:
+        name = f"midstate-test-{os.getpid()}"
+        manager.bind(f"\0{name}")
+        manager.settimeout(PATIENCE)
+        miner(*(word.replace("%d", str(tmp_path)) for word in arguments),
+              program=f"{root}{program}",
+              env={"NOTIFY_SOCKET": f"@{name}", "WATCHDOG_USEC": "180000000"})
+        assert manager.recv(256).startswith(b"READY=1")
+        while manager.recv(256) != b"WATCHDOG=1":
+            pass
+    pool.wait_for_shares()
+
+
+def test_install_honours_destdir_and_uninstall_undoes_it(tmp_path):
+    stage = tmp_path / "a stage"
+    where = [f"DESTDIR={stage}", "PREFIX=/opt/rig"]
+    make_with_built_program(tmp_path, "install", *where)
+    assert FILES <= files_under(stage / "opt/rig")
+    unit = (stage / "opt/rig/lib/systemd/system/midstate.service").read_text()
+    assert "ExecStart=/opt/rig/bin/midstate " in unit
+    make_with_built_program(tmp_path, "uninstall", *where)
+    assert not files_under(stage)
+
+
+def test_the_manual_and_the_unit_pass_their_own_tools(tmp_path):
+    make_with_built_program(tmp_path, "install", f"PREFIX={tmp_path}")
+    manual = tmp_path / "share/man/man1/midstate.1"
+    assert run("groff", "-man", "-ww", "-z", manual) == ""
+    assert "--coinbase-addr ADDRESS" in run("groff", "-man", "-Tascii", "-P-cbou", manual)
+
+    unit = tmp_path / "lib/systemd/system/midstate.service"
+    assert "midstate.service" not in run("systemd-analyze", "verify", "--man=no", unit)
+    # It fails above this exposure, out of 100; a unit with no sandbox has 96.
+    run("systemd-analyze", "security", "--offline=yes", "--threshold=30", unit)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+def test_a_clone_builds_installs_and_mines(miner, pool, tmp_path):
+    """The origin is the working tree as git would commit it, so a file left ignored is missed."""
+    origin, clone = tmp_path / "origin.git", tmp_path / "clone"
+    git = ["git", f"--git-dir={origin}", f"--work-tree={ROOT}", "-c", "user.name=test",
+           "-c", "user.email=test@example.invalid", "-c", "commit.gpgsign=false"]
+    run("git", "init", "--bare", origin)
+    run(*git, "add", "--all")
+    run(*git, "commit", "--no-verify", "--message", "The working tree")
+    run("git", "clone", origin.as_uri(), clone)
+    run("make", "-j2", "install", "NVCC=", "CFLAGS=-O1", f"PREFIX={tmp_path}/prefix", cwd=clone)
+    assert run("git", "status", "--porcelain", cwd=clone) == ""
+    shutil.rmtree(clone)
+    miner.on(pool, program=tmp_path / "prefix/bin/midstate")
+    pool.wait_for_shares(2)
