@@ -5,7 +5,7 @@
 #include <string.h>
 #include <strings.h>
 
-enum { NAME_LENGTH_MAX = 40, SHORTEST_STEM = 4 };
+enum { NAME_LENGTH_MAX = 40, SHORTEST_STEM = 4, STEM_DISTANCE = 2 };
 
 static size_t lesser(size_t a, size_t b)
 {
@@ -42,8 +42,9 @@ void suggestion_offer(struct suggestion *suggestion, const char *name)
     size_t typed_length = strnlen(typed, NAME_LENGTH_MAX), length = strnlen(name, NAME_LENGTH_MAX);
     size_t shorter = lesser(typed_length, length);
     size_t distance = edit_distance(typed, typed_length, name, length);
-    bool same_stem = shorter >= SHORTEST_STEM && strncasecmp(typed, name, shorter) == 0;
-    if (!same_stem && distance > (shorter + 1) / 3)
+    if (shorter >= SHORTEST_STEM && strncasecmp(typed, name, shorter) == 0)
+        distance = lesser(distance, STEM_DISTANCE);
+    else if (distance > (shorter + 1) / 3)
         return;
     if (!suggestion->name || distance < suggestion->distance) {
         suggestion->name = name;

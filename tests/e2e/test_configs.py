@@ -37,7 +37,7 @@ def test_failover(miner, make_pool, authority, tmp_path):
     placeholders = ["pool.example:3443", "backup.example:3333", "other.example:3333"]
     running = miner(*example("failover.json", tmp_path,
                              {name: pool.address for name, pool in zip(placeholders, pools)}),
-                    "--cert", authority.certificate)
+                    "--cert", authority.file)
     for pool, user in zip(pools, ["WALLET.rig1", "WALLET.rig1", "OTHER_WALLET.rig1"]):
         assert pool.wait_for_shares()[0].params[0] == user
         pool.stop()
@@ -59,7 +59,7 @@ def test_decred(miner, make_pool, authority, tmp_path):
     pool, node = make_pool(), make_pool(tls=authority.issue("127.0.0.1"))
     running = miner(*example("decred.json", tmp_path, {
         "pool.example:5550": pool.address, "127.0.0.1:9109": node.address,
-        "/var/lib/dcrd/rpc.cert": authority.certificate}))
+        "/var/lib/dcrd/rpc.cert": authority.file}))
     assert pool.wait_for_requests("mining.authorize")[0].params == ["WALLET.rig1", "x"]
     assert not running.matching("decred.json")
 
