@@ -7,7 +7,7 @@
 #define EMBED(name, file)                                                          \
     __asm__(".pushsection .rodata\n" #name ": .incbin \"monitor/page/" file "\"\n" \
             ".byte 0\n.popsection");                                               \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(page_html, "index.html");
 EMBED(page_style, "style.css");

@@ -105,6 +105,12 @@ static bool check_sensors(const struct thermostat *thermostat, struct error *err
     return true;
 }
 
+static void free_thermostat(struct thermostat *thermostat)
+{
+    sensors_close(thermostat->library);
+    free(thermostat);
+}
+
 struct thermostat *thermostat_start(const struct monitor_config *config, struct watched miner,
                                     struct error *error)
 {
@@ -116,7 +122,7 @@ struct thermostat *thermostat_start(const struct monitor_config *config, struct 
     if (list_cards(thermostat))
         thermostat->library = sensors_open();
     if (thermostat->max_celsius > 0 && !check_sensors(thermostat, error)) {
-        thermostat_stop(thermostat);
+        free_thermostat(thermostat);
         return NULL;
     }
     if (thermostat->library)
@@ -126,8 +132,6 @@ struct thermostat *thermostat_start(const struct monitor_config *config, struct 
 
 void thermostat_stop(struct thermostat *thermostat)
 {
-    if (!thermostat || (thermostat->ticker && !ticker_stop(thermostat->ticker)))
-        return;
-    sensors_close(thermostat->library);
-    free(thermostat);
+    if (thermostat && (!thermostat->ticker || ticker_stop(thermostat->ticker)))
+        free_thermostat(thermostat);
 }
