@@ -5,6 +5,8 @@
 #include "stratum/getwork/stock.h"
 #include "stratum/rpc/chain.h"
 #include "stratum/rpc/long_poll.h"
+#include "util/allowance.h"
+#include "util/random.h"
 
 enum { FETCHES_MAX = 32, FETCHES_PER_SECOND = 500, TERMS_KEPT = 16 };
 
@@ -33,8 +35,9 @@ struct getwork {
     uint64_t terms_serial;
 
     double reply_seconds;
-    double asked_at, next_fetch_at; /* the latest fetch, and the earliest next one */
-    double fresh_at;                /* when the server last had a new header for us */
+    struct allowance pace;
+    double asked_at, paused_until;
+    double fresh_at; /* when the server last had a new header for us */
 };
 
 static void drop_work(struct getwork *self)
@@ -83,13 +86,16 @@ static void fetch_more(struct getwork *self, double now)
     for (size_t i = 0; i < FETCHES_MAX; i++)
         running += self->fetches[i].stage != NULL;
 
-    for (size_t i = 0; i < FETCHES_MAX && running < wanted && now >= self->next_fetch_at; i++) {
+    for (size_t i = 0; i < FETCHES_MAX && running < wanted; i++) {
+        if (now < self->paused_until ||
+            !allowance_left(&self->pace, FETCHES_PER_SECOND, FETCHES_MAX, now))
+            return;
         if (self->fetches[i].stage)
             continue;
         call_start(&self->fetches[i], client, &client->endpoint, &fetching, json_array(), now);
         running++;
         self->asked_at = now;
-        self->next_fetch_at = fmax(self->next_fetch_at, now - 0.1) + 1.0 / FETCHES_PER_SECOND;
+        allowance_spend(&self->pace, FETCHES_PER_SECOND, now);
     }
 }
 
@@ -162,7 +168,7 @@ static void shelve(struct getwork *self, const struct offer *offer, unsigned rol
         self->fresh_at = now;
         return;
     }
-    self->next_fetch_at = now + REPEAT_PAUSE;
+    self->paused_until = now + REPEAT_PAUSE;
     if (!self->warned_of_repeats)
         log_warning(self->client.log, "The server repeats its work, which is not searched twice");
     self->warned_of_repeats = true;
@@ -258,7 +264,7 @@ static void turn_long_poll(struct getwork *self, double now)
 static void getwork_turn(struct client *client, double now)
 {
     struct getwork *self = (struct getwork *)client;
-    outbox_turn(&self->outbox, now);
+    outbox_turn(&self->outbox, &self->offer.parent, now);
     if (self->holding && !outbox_holds_block(&self->outbox, &self->offer.parent))
         self->holding = false;
     if (client->state == CLIENT_READY)
@@ -276,7 +282,7 @@ static void getwork_connect(struct client *client, double now)
 {
     struct getwork *self = (struct getwork *)client;
     if (!self->stock.algo)
-        stock_init(&self->stock, client->config->algo, random_extranonce());
+        stock_init(&self->stock, client->config->algo, random_bits());
     self->outbox.client = client;
     self->outbox.session_began_at = self->fresh_at = now;
     self->has_long_poll = self->holding = false;

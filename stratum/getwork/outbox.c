@@ -46,7 +46,8 @@ static void settle(struct outbox *outbox, struct letter *letter, enum verdict ve
     outbox->count--;
 }
 
-static void take_answer(struct outbox *outbox, struct letter *letter, const struct reply *reply)
+static void take_answer(struct outbox *outbox, struct letter *letter, const struct reply *reply,
+                        const struct u256 *tip)
 {
     if (json_is_true(reply->result)) {
         settle(outbox, letter, VERDICT_ACCEPTED, NULL);
@@ -61,9 +62,8 @@ static void take_answer(struct outbox *outbox, struct letter *letter, const stru
     if (header)
         TEXT_COPY(reason.text, header);
     call_hide_password(&letter->call, reason.text);
-    bool is_stale = strcasestr(reason.text, "stale") || strcasestr(reason.text, "prevblk");
-    settle(outbox, letter, is_stale ? VERDICT_STALE : VERDICT_REJECTED,
-           reason.text[0] ? reason.text : "the server gave no reason");
+    settle(outbox, letter, same_hash(&letter->parent, tip) ? VERDICT_REJECTED : VERDICT_STALE,
+           reason.text);
 }
 
 /* A late share is worth nothing, but a late block may still win. */
@@ -80,7 +80,7 @@ static void take_silence(struct outbox *outbox, struct letter *letter, const str
     }
 }
 
-void outbox_turn(struct outbox *outbox, double now)
+void outbox_turn(struct outbox *outbox, const struct u256 *tip, double now)
 {
     for (struct letter *letter = outbox->letters; letter < outbox->letters + OUTBOX_MAX; letter++) {
         struct reply reply;
@@ -89,7 +89,7 @@ void outbox_turn(struct outbox *outbox, double now)
         if (!call_ended(&letter->call, now, &reply))
             continue;
         if (reply.kind == REPLY_RESULT || reply.kind == REPLY_ERROR)
-            take_answer(outbox, letter, &reply);
+            take_answer(outbox, letter, &reply, tip);
         else
             take_silence(outbox, letter, &reply, now);
         reply_free(&reply);

@@ -26,7 +26,8 @@ struct outbox {
 /* There must be room. Takes `params`. */
 void outbox_send(struct outbox *outbox, json_t *params, const struct u256 *parent,
                  const struct outcome *outcome, double now);
-void outbox_turn(struct outbox *outbox, double now);
+/* A share that is refused is stale if `tip` is no longer its parent. */
+void outbox_turn(struct outbox *outbox, const struct u256 *tip, double now);
 /* Whether a block on `parent` awaits its verdict. */
 bool outbox_holds_block(const struct outbox *outbox, const struct u256 *parent);
 /* Settles what is left as unanswered. */

@@ -7,7 +7,7 @@
 #include "util/bytes.h"
 #include "util/memory.h"
 
-enum { DECRED_EXTRA_END = 176, EXTRANONCE_SIZE = 8 };
+enum { EXTRANONCE_SIZE = 8 };
 /* Demand is a mean over about a second. The stock covers two round trips, and this much more. */
 static const double DEMAND_SECONDS = 1, SPARE_SECONDS = 0.2;
 
@@ -93,13 +93,12 @@ bool stock_add(struct stock *stock, const struct lot *lot)
     return is_new;
 }
 
-/* dcrd gives every caller the same header, and leaves its extra data to them. */
+/* dcrd gives every caller the same header, and leaves its extra data to them. The kernel counts in
+ * its last word. */
 static struct work cut_decred(struct stock *stock, struct lot *lot)
 {
     const struct algo *algo = stock->algo;
-    size_t offset = DECRED_EXTRA_END - EXTRANONCE_SIZE;
-    if (algo->solo.offset >= offset)
-        offset -= EXTRANONCE_SIZE;
+    size_t offset = algo->solo.offset - EXTRANONCE_SIZE;
     extranonce_bytes(lot->header + offset, EXTRANONCE_SIZE, stock->extranonce++);
     return chain_work(algo, &algo->solo, lot->header, &lot->target, lot->ticket);
 }

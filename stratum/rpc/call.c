@@ -66,7 +66,6 @@ static void send_request(struct call *call)
         curl_easy_setopt(curl, CURLOPT_USERNAME, config->user);
         curl_easy_setopt(curl, CURLOPT_PASSWORD, config->password);
     }
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, config->user_agent);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, call->headers);
     curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->request);
     curl_easy_setopt(curl, CURLOPT_HEADERFUNCTION, count_bytes);

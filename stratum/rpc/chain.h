@@ -2,12 +2,10 @@
 #pragma once
 
 #include <string.h>
-#include <sys/random.h>
 
 #include "algos/target.h"
 #include "util/bytes.h"
 #include "util/hex.h"
-#include "util/memory.h"
 
 /* Decred's header starts as Bitcoin's does. */
 enum { PARENT_OFFSET = 4, ROOT_OFFSET = 36, BITCOIN_HEADER_SIZE = 80 };
@@ -45,13 +43,4 @@ MUST_CHECK static inline bool hash_from_text(struct u256 *hash, const char *text
         return false;
     reverse_bytes(hash->byte, sizeof *hash);
     return true;
-}
-
-/* Every rig and every run gets the same template from a node, so each counts from its own start. */
-static inline uint64_t random_extranonce(void)
-{
-    uint64_t start;
-    if (getrandom(&start, sizeof start, 0) != sizeof start)
-        abort();
-    return start;
 }

@@ -1,6 +1,7 @@
 #include "stratum/solo/block.h"
 
 #include "stratum/rpc/chain.h"
+#include "util/memory.h"
 
 enum { TIME_OFFSET = 68, BITS_OFFSET = 72, EXTRANONCE_SIZE = 8, DEPTH_MAX = 32 };
 

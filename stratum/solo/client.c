@@ -5,6 +5,7 @@
 #include "stratum/rpc/long_poll.h"
 #include "stratum/solo/block.h"
 #include "stratum/solo/courier.h"
+#include "util/random.h"
 
 enum { JOBS_KEPT = 4, TEMPLATE_SECONDS = 30 };
 
@@ -256,7 +257,8 @@ static void solo_connect(struct client *client, double now)
     } else {
         self->courier.client = client;
         self->courier.has_won = false; /* a node that lost our block needs another */
-        self->extranonce = random_extranonce();
+        /* Every rig and every run gets the same template, so each counts from its own start. */
+        self->extranonce = random_bits();
         self->fetch_at = self->solved_at = 0;
         call_start(&self->request, client, &client->endpoint, &validating,
                    must(json_pack("[s]", config->coinbase_address)), now);

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "stratum/rpc/chain.h"
+#include "util/memory.h"
 #include "util/text.h"
 
 enum { SUBMIT_SECONDS = 60, DIGITS_A_LINE = 2000 };

@@ -2,6 +2,7 @@
 
 #include "stratum/rpc/chain.h"
 #include "stratum/rpc/reply.h"
+#include "util/memory.h"
 
 const char *template_unknown_rule(const json_t *result)
 {
