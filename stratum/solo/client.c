@@ -5,6 +5,7 @@
 #include "stratum/rpc/long_poll.h"
 #include "stratum/solo/block.h"
 #include "stratum/solo/courier.h"
+#include "util/memory.h"
 #include "util/random.h"
 
 enum { JOBS_KEPT = 4, TEMPLATE_SECONDS = 30 };
