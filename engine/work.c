@@ -33,3 +33,10 @@ struct work chain_work(const struct algo *algo, const struct counter *counter,
     counter->prepare(header, zero_bits, &work.job);
     return work;
 }
+
+bool share_is_block(const struct share *share, const struct algo *algo)
+{
+    struct u256 target;
+    return target_from_bits(load_le32(share->header + algo->bits_offset), &target) &&
+           meets_target(&share->hash, &target);
+}

@@ -47,3 +47,6 @@ struct work {
 /* Work on every value of one word of a header. `counter` is algo->nonce or algo->solo. */
 struct work chain_work(const struct algo *algo, const struct counter *counter,
                        const uint8_t *header, const struct u256 *target, struct ticket ticket);
+
+/* Whether a chain's share meets the target in its own header. */
+bool share_is_block(const struct share *share, const struct algo *algo);

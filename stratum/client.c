@@ -1,5 +1,6 @@
 #include "stratum/client.h"
 
+#include <jansson.h>
 #include <stdarg.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 
 void client_fail(struct client *client, const char *format, ...)
 {
-    if (client->state != CLIENT_CONNECTING && client->state != CLIENT_READY)
+    if (!client_is_alive(client))
         return;
     struct error failure;
     va_list arguments;
@@ -19,13 +20,34 @@ void client_fail(struct client *client, const char *format, ...)
     client->state = CLIENT_FAILED;
 }
 
+void client_log(const struct client *client, enum log_level level, const char *format, ...)
+{
+    if (level > client->log->level)
+        return;
+    /* Well past the longest log line, so that a password is never cut in two and so missed. */
+    char text[2 * LOG_LINE_MAX];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    text_hide(text, client->config->password);
+    log_line(client->log, level, "%s", text);
+}
+
 void client_dump(const struct client *client, char direction, const char *text)
 {
     if (!client->log->protocol)
         return;
-    /* Well past the longest log line, so that a password is never cut in two and so missed. */
-    char *shown = must(strndup(text, 1 << 14));
-    text_hide(shown, client->config->password);
-    log_result(client->log, "%c %s", direction, shown);
+    /* Inside JSON, a password with quotes or backslashes is spelled another way. */
+    char *shown = must(strndup(text, 2 * LOG_LINE_MAX));
+    json_t *password = json_string(client->config->password);
+    char *quoted = json_dumps(password, JSON_ENCODE_ANY);
+    if (quoted) {
+        quoted[strlen(quoted) - 1] = '\0';
+        text_hide(shown, quoted + 1);
+    }
+    client_log(client, LEVEL_RESULT, "%c %s", direction, shown);
+    free(quoted);
+    json_decref(password);
     free(shown);
 }

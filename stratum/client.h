@@ -46,14 +46,23 @@ struct client_ops {
     bool (*submit)(struct client *client, const struct share *share, double now);
     /* Drops the connection and settles what that ends. A found block is still delivered. */
     void (*close)(struct client *client);
-    /* After close: settles whatever is left, and frees all but the struct itself. */
+    /* Optional. After close: settles whatever is left, and frees all but the struct itself. */
     void (*destroy)(struct client *client);
 };
 
 extern const struct client_ops stratum_client, getwork_client, solo_client;
 
+static inline bool client_is_alive(const struct client *client)
+{
+    return client->state == CLIENT_CONNECTING || client->state == CLIENT_READY;
+}
+
 /* Moves to CLIENT_FAILED with this cause, unless the client has failed already. */
 PRINTF_LIKE(2) void client_fail(struct client *client, const char *format, ...);
+
+/* For lines that quote the server, which may echo the password. */
+PRINTF_LIKE(3)
+void client_log(const struct client *client, enum log_level level, const char *format, ...);
 
 /* For --protocol-dump: `direction` is '>' or '<'. Hides the password if the text holds it. */
 void client_dump(const struct client *client, char direction, const char *text);

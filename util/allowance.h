@@ -1,4 +1,4 @@
-/* A token bucket. Zero-initialised, it is full. */
+/* A token bucket. Zero-initialised, it is full. An infinite rate is no limit. */
 #pragma once
 
 #include <math.h>
@@ -11,7 +11,7 @@ struct allowance {
 static inline bool allowance_left(const struct allowance *allowance, double per_second,
                                   double burst, double now)
 {
-    return (allowance->full_at - now) * per_second <= burst - 1;
+    return allowance->full_at - now <= (burst - 1) / per_second;
 }
 
 static inline void allowance_spend(struct allowance *allowance, double per_second, double now)

@@ -6,8 +6,6 @@
 
 #include "util/text.h"
 
-enum { LINE_SIZE = 4096 };
-
 static const struct {
     const char *color;
     int priority;
@@ -31,7 +29,7 @@ void log_line(const struct log *log, enum log_level level, const char *format, .
 {
     if (level > log->level)
         return;
-    char text[LINE_SIZE];
+    char text[LOG_LINE_MAX];
     va_list arguments;
     va_start(arguments, format);
     vsnprintf(text, sizeof text, format, arguments);

@@ -7,6 +7,8 @@
 
 #include "util/compiler.h"
 
+enum { LOG_LINE_MAX = 4096 }; /* the rest is cut */
+
 enum log_level {
     LEVEL_ERROR,
     LEVEL_WARNING,

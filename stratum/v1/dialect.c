@@ -1,0 +1,187 @@
+#include "stratum/v1/dialect.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "util/bytes.h"
+#include "util/hex.h"
+#include "util/memory.h"
+
+enum { PREVHASH_OFFSET = 4, BITCOIN_TIME_OFFSET = 68, BITCOIN_BITS_OFFSET = 72 };
+enum {
+    DECRED_BODY_OFFSET = 36,
+    DECRED_BODY_SIZE = 144,
+    DECRED_BITS_OFFSET = 116,
+    DECRED_HEIGHT_OFFSET = 128,
+    DECRED_TIME_OFFSET = 136,
+    DECRED_EXTRA_OFFSET = 144,
+    DECRED_EXTRA_SIZE = 32
+};
+
+static size_t hex_size(const json_t *array, size_t at)
+{
+    return json_string_length(json_array_get(array, at)) / 2;
+}
+
+static bool read_hex(const json_t *array, size_t at, uint8_t *bytes, size_t size)
+{
+    return hex_decode(bytes, size, json_string_value(json_array_get(array, at)));
+}
+
+static bool read_field(const json_t *params, size_t at, uint8_t *bytes, size_t size,
+                       struct error *error)
+{
+    static const char *const names[] = {
+        [NOTIFY_PREVHASH] = "prevhash", [NOTIFY_COINB1] = "coinb1", [NOTIFY_COINB2] = "coinb2",
+        [NOTIFY_VERSION] = "version",   [NOTIFY_NBITS] = "nbits",   [NOTIFY_NTIME] = "ntime"};
+    return read_hex(params, at, bytes, size) ||
+           fail(error, "its %s is not a string of %zu hex digits", names[at], 2 * size);
+}
+
+bool extranonce_read(const json_t *array, size_t at, struct extranonce *extranonce,
+                     struct error *error)
+{
+    struct extranonce read = {.prefix_size = hex_size(array, at)};
+    if (read.prefix_size > EXTRANONCE_MAX || !read_hex(array, at, read.prefix, read.prefix_size))
+        return fail(error, "extranonce1 is not hex of at most %d bytes", EXTRANONCE_MAX);
+    double size = json_number_value(json_array_get(array, at + 1));
+    if (size < 1 || size > EXTRANONCE_MAX || size != floor(size))
+        return fail(error, "the extranonce2 size is not a number from 1 to %d", EXTRANONCE_MAX);
+    read.size = (size_t)size;
+    *extranonce = read;
+    return true;
+}
+
+/* The fields that both dialects have, as they come. */
+static bool read_header_fields(const json_t *params, uint8_t *header, size_t time_offset,
+                               size_t bits_offset, struct error *error)
+{
+    return read_field(params, NOTIFY_PREVHASH, header + PREVHASH_OFFSET, 32, error) &&
+           read_field(params, NOTIFY_VERSION, header, 4, error) &&
+           read_field(params, NOTIFY_NBITS, header + bits_offset, 4, error) &&
+           read_field(params, NOTIFY_NTIME, header + time_offset, 4, error);
+}
+
+static bool read_coinbase(const json_t *params, const struct extranonce *extranonce,
+                          struct mold *mold, struct error *error)
+{
+    size_t head = hex_size(params, NOTIFY_COINB1), tail = hex_size(params, NOTIFY_COINB2);
+    mold->extranonce_offset = head + extranonce->prefix_size;
+    mold->extranonce_size = extranonce->size;
+    mold->coinbase_size = mold->extranonce_offset + extranonce->size + tail;
+    if (mold->coinbase_size > COINBASE_MAX)
+        return fail(error, "its coinbase of %zu bytes is over the limit of %d", mold->coinbase_size,
+                    COINBASE_MAX);
+    mold->coinbase = NEW(uint8_t, mold->coinbase_size);
+    memcpy(mold->coinbase + head, extranonce->prefix, extranonce->prefix_size);
+    return read_field(params, NOTIFY_COINB1, mold->coinbase, head, error) &&
+           read_field(params, NOTIFY_COINB2, mold->coinbase + mold->coinbase_size - tail, tail,
+                      error);
+}
+
+static bool read_branch(const json_t *branch, struct mold *mold, struct error *error)
+{
+    if (!json_is_array(branch) || json_array_size(branch) > BRANCH_MAX)
+        return fail(error, "its merkle branch is not a list within the limit of %d hashes",
+                    BRANCH_MAX);
+    mold->branch_count = json_array_size(branch);
+    mold->branch = NEW(struct u256, mold->branch_count);
+    for (size_t i = 0; i < mold->branch_count; i++)
+        if (!read_hex(branch, i, mold->branch[i].byte, sizeof(struct u256)))
+            return fail(error, "entry %zu of its merkle branch is not 64 hex digits", i);
+    return true;
+}
+
+static bool read_bitcoin_job(const json_t *params, const struct extranonce *extranonce,
+                             struct mold *mold, struct error *error)
+{
+    if (!read_header_fields(params, mold->header, BITCOIN_TIME_OFFSET, BITCOIN_BITS_OFFSET, error))
+        return false;
+    /* The numbers come big-endian, and the previous hash as eight such numbers. */
+    swap_words(mold->header, sizeof mold->header);
+    return read_coinbase(params, extranonce, mold, error) &&
+           read_branch(json_array_get(params, NOTIFY_BRANCH), mold, error);
+}
+
+/* BIP 34 puts the height first in the coinbase's script. */
+static uint32_t bitcoin_height(const struct mold *mold)
+{
+    enum { SCRIPT_OFFSET = 42, OP_1 = 0x51, OP_16 = 0x60 };
+    if (mold->coinbase_size < SCRIPT_OFFSET + 5)
+        return 0;
+    const uint8_t *script = mold->coinbase + SCRIPT_OFFSET;
+    if (script[0] >= OP_1 && script[0] <= OP_16)
+        return script[0] - OP_1 + 1;
+    return script[0] >= 1 && script[0] <= 4
+               ? load_le32(script + 1) & UINT32_MAX >> (32 - 8 * script[0])
+               : 0;
+}
+
+static struct u256 bitcoin_difficulty_1(const struct pool_config *config)
+{
+    return config->algo->difficulty_1;
+}
+
+/* Every field is raw header bytes, and the extranonce goes in the header's extra data. */
+static bool read_decred_job(const json_t *params, const struct extranonce *extranonce,
+                            struct mold *mold, struct error *error)
+{
+    if (extranonce->prefix_size + extranonce->size > DECRED_EXTRA_SIZE)
+        return fail(error, "its extranonces do not fit the header's %d spare bytes",
+                    DECRED_EXTRA_SIZE);
+    if (!read_field(params, NOTIFY_COINB1, mold->header + DECRED_BODY_OFFSET, DECRED_BODY_SIZE,
+                    error))
+        return fail(error, "%s, so this is no pool for today's Decred", error->text);
+    memcpy(mold->header + DECRED_EXTRA_OFFSET, extranonce->prefix, extranonce->prefix_size);
+    mold->extranonce_offset = DECRED_EXTRA_OFFSET + extranonce->prefix_size;
+    mold->extranonce_size = extranonce->size;
+    return read_header_fields(params, mold->header, DECRED_TIME_OFFSET, DECRED_BITS_OFFSET, error);
+}
+
+static uint32_t decred_height(const struct mold *mold)
+{
+    return load_le32(mold->header + DECRED_HEIGHT_OFFSET);
+}
+
+/* dcrpool counts from the network's easiest target, and never says which network it is on. */
+static struct u256 decred_difficulty_1(const struct pool_config *config)
+{
+    static const int bits_of[] = {[NETWORK_UNSPECIFIED] = 224,
+                                  [NETWORK_MAIN] = 224,
+                                  [NETWORK_TEST] = 232,
+                                  [NETWORK_SIM] = 255,
+                                  [NETWORK_REGTEST] = 255};
+    struct u256 limit = {0};
+    for (int bit = 0; bit < bits_of[config->network]; bit++)
+        limit.byte[bit / 8] |= 1 << bit % 8;
+    return limit;
+}
+
+const struct dialect *dialect_of(const struct algo *algo)
+{
+    static const struct dialect dialects[] = {
+        [FAMILY_BITCOIN] =
+            {
+                .read_job = read_bitcoin_job,
+                .height = bitcoin_height,
+                .difficulty_1 = bitcoin_difficulty_1,
+                .submits_numbers = true,
+                .takes_replies = true,
+                .requests_a_second = INFINITY,
+                .advice_if_turned_away = "",
+            },
+        [FAMILY_DECRED] =
+            {
+                .read_job = read_decred_job,
+                .height = decred_height,
+                .difficulty_1 = decred_difficulty_1,
+                /* dcrpool allows five and five; the rest is for packets that arrive bunched. */
+                .requests_a_second = 4.5,
+                .requests_at_once = 4,
+                .advice_if_turned_away =
+                    "; dcrpool admits only miners that it knows by name, so ask "
+                    "its operator to add midstate, or which --user-agent to send",
+            },
+    };
+    return &dialects[algo->family];
+}

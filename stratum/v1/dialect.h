@@ -1,0 +1,49 @@
+/* What differs between Bitcoin's stratum and dcrpool's. */
+#pragma once
+
+#include <jansson.h>
+
+#include "stratum/config.h"
+#include "stratum/mold.h"
+
+enum { EXTRANONCE_MAX = 32, COINBASE_MAX = 256 << 10, BRANCH_MAX = 64 };
+
+/* The pool's part of the extranonce, and the size of ours. */
+struct extranonce {
+    uint8_t prefix[EXTRANONCE_MAX];
+    size_t prefix_size, size;
+};
+
+struct dialect {
+    /* From the params of mining.notify. After a failure too, `mold` is the caller's to free. */
+    bool (*read_job)(const json_t *params, const struct extranonce *extranonce, struct mold *mold,
+                     struct error *error);
+    /* The block's height, or 0 if the job does not show it. */
+    uint32_t (*height)(const struct mold *mold);
+    struct u256 (*difficulty_1)(const struct pool_config *config);
+    /* A submit's time and nonce are hex numbers, not the header's bytes in order. */
+    bool submits_numbers;
+    bool takes_replies; /* dcrpool hangs up on one */
+    double requests_a_second, requests_at_once;
+    const char *advice_if_turned_away;
+};
+
+const struct dialect *dialect_of(const struct algo *algo);
+
+/* From [extranonce1, extranonce2_size], starting at position `at` of `array`. On failure
+ * `extranonce` is untouched. */
+MUST_CHECK bool extranonce_read(const json_t *array, size_t at, struct extranonce *extranonce,
+                                struct error *error);
+
+/* The positions in mining.notify's params. */
+enum {
+    NOTIFY_ID,
+    NOTIFY_PREVHASH,
+    NOTIFY_COINB1,
+    NOTIFY_COINB2,
+    NOTIFY_BRANCH,
+    NOTIFY_VERSION,
+    NOTIFY_NBITS,
+    NOTIFY_NTIME,
+    NOTIFY_CLEAN,
+};
