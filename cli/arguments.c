@@ -51,12 +51,18 @@ static const struct option_row *option_lettered(char letter, enum command comman
     return NULL;
 }
 
-static bool is_flag(const char *word, enum command command)
+/* Whether the word after `taker` is another flag, as when a shell variable in `-u $WALLET -p x` is
+ * empty. A password may begin like one. */
+static bool is_flag(const struct arguments *arguments, const char *word,
+                    const struct option_row *taker)
 {
+    struct options *options = arguments->reading->options;
     if (word[0] != '-' || !word[1])
         return false;
-    return word[1] == '-' ? option_named(word + 2, command) != NULL
-                          : !word[2] && option_lettered(word[1], command);
+    if (word[1] != '-')
+        return option_lettered(word[1], options->command) && !(taker->secret && word[2]);
+    const char *name = options_format(options, "%.*s", (int)strcspn(word + 2, "="), word + 2);
+    return option_named(name, options->command) != NULL;
 }
 
 /* `setting.value` is what was joined to the flag, or NULL. */
@@ -64,8 +70,7 @@ static bool add_flag(struct arguments *arguments, struct setting setting, struct
 {
     if (!setting.value && setting.row->value) {
         setting.value = arguments->words[arguments->next++];
-        /* An empty shell variable in `-u $WALLET -p x` must not mine for the user "-p". */
-        if (!setting.value || is_flag(setting.value, arguments->command->command))
+        if (!setting.value || is_flag(arguments, setting.value, setting.row))
             return fail(error, "%s needs a value: %s %s", setting.place, setting.place,
                         setting.row->value);
     }

@@ -161,7 +161,7 @@ static bool add_setting(struct config *config, const struct member *member, stru
                                               : "one string or number");
     if (strpbrk(setting.value, "\b\f\n\r\t"))
         return fail(config->error,
-                    "%s holds a control character. A backslash begins an escape in "
+                    "%s holds a tab or a line break. A backslash begins an escape in "
                     "JSON; write \\\\ for one, or use / in a path",
                     member->place);
     settings_add(list, setting);
@@ -243,7 +243,9 @@ static bool read_top_level(struct config *config)
     for (struct member *member = members.items; ok && member < members.items + members.count;
          member++) {
         struct setting setting = {0};
-        setting.row = option_find(member->name, COMMAND_MINE, &setting.alone);
+        setting.row = option_find(member->name, reading->options->command, &setting.alone);
+        if (!setting.row) /* a subcommand passes over the keys that are for mining */
+            setting.row = option_find(member->name, COMMAND_MINE, &setting.alone);
         if (!setting.row && strcmp(member->name, "pools") != 0)
             ok = note_unknown(config, member);
         else

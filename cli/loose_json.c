@@ -104,12 +104,28 @@ static bool scan_text(struct scan *scan, struct error *error)
     return true;
 }
 
+/* For the faults that jansson has no code for, by the way its message begins. */
+static const struct {
+    const char *jansson, *ours;
+} plainer_words[] = {
+    {"invalid escape",
+     "a backslash begins an escape in JSON; write \\\\ for one, or use / in a path"},
+    {"invalid Unicode", "a \\u escape here is no character"},
+    {"invalid token", "this is no JSON value; put text in double quotes"},
+    {"'[' or '{' expected", "the file must begin with {; remove what stands before it"},
+    {"'}' expected", "a comma, a quote or a closing } is missing before this"},
+    {"']' expected", "a comma, a quote or a closing ] is missing before this"},
+};
+
 /* jansson's own text ends by quoting the input, which may be a password. */
 static const char *explain(json_error_t *failure)
 {
     switch (json_error_code(failure)) {
     case json_error_invalid_utf8:
         return "this is not UTF-8; save the file as UTF-8";
+    case json_error_null_character:
+    case json_error_null_byte_in_key:
+        return "text cannot hold \\u0000";
     case json_error_duplicate_key:
         return "this key is given twice; keep one";
     case json_error_premature_end_of_input:
@@ -117,15 +133,9 @@ static const char *explain(json_error_t *failure)
     default:
         break;
     }
-    if (strstr(failure->text, "invalid escape") == failure->text)
-        return "a backslash begins an escape in JSON; write \\\\ for one, or use / in a path";
-    if (strstr(failure->text, "invalid Unicode") == failure->text)
-        return "a \\u escape here is no character";
-    if (strstr(failure->text, "invalid token") == failure->text)
-        return "this is no JSON value; put text in double quotes";
-    if (strstr(failure->text, "'}' expected") == failure->text ||
-        strstr(failure->text, "']' expected") == failure->text)
-        return "a comma, a quote or a closing bracket is missing before this";
+    for (size_t i = 0; i < COUNT_OF(plainer_words); i++)
+        if (strncmp(failure->text, plainer_words[i].jansson, strlen(plainer_words[i].jansson)) == 0)
+            return plainer_words[i].ours;
     char *quotation = strstr(failure->text, " near ");
     if (quotation)
         *quotation = '\0';

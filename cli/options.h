@@ -36,9 +36,9 @@ struct per_device {
 
 struct options {
     enum command command;
+    bool json;
     const struct algo *algo; /* NULL: benchmark them all */
     struct log log;
-    bool json;
     char **operands; /* what follows a subcommand's words, less the options */
     size_t operand_count;
 
@@ -68,9 +68,9 @@ struct options {
 
     /* options_read has already acted on these. */
     const char *config_file, *syslog_prefix;
-    bool quiet, debug, no_color;
     uint64_t cpu_affinity; /* 0 if not given */
     int cpu_priority;      /* -1 if not given */
+    bool quiet, debug, no_color;
 
     struct buffer allocations; /* pointers, for options_free */
 };

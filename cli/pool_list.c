@@ -109,6 +109,13 @@ static bool read_password(struct drafts *drafts, struct pool_draft *pool)
     return true;
 }
 
+/* Other getwork servers may be pools, whose stratum port takes the same login. */
+static bool logs_in_to_node(const struct pool_config *pool)
+{
+    return pool->endpoint.protocol == PROTOCOL_HTTP && !pool->cookie_file &&
+           (pool->coinbase_address || pool->algo->family == FAMILY_DECRED);
+}
+
 static bool settle_password(struct drafts *drafts, struct pool_draft *pool)
 {
     const struct pool_draft *first = drafts->pools;
@@ -118,7 +125,7 @@ static bool settle_password(struct drafts *drafts, struct pool_draft *pool)
         return !pool->password_file || read_password(drafts, pool);
     pool->config.password = first->config.password;
     /* A node's password can spend its wallet, and a pool has no business with it. */
-    if (first->config.coinbase_address && pool->config.endpoint.protocol == PROTOCOL_STRATUM &&
+    if (logs_in_to_node(&first->config) && pool->config.endpoint.protocol == PROTOCOL_STRATUM &&
         *pool->config.password) {
         reading_note(drafts->reading,
                      "%s does not inherit the node's password. If it needs one, "

@@ -45,15 +45,15 @@ struct option_row {
     const char *value; /* its name in the help, or NULL for a switch; FILE, DIR and ALGO complete */
     unsigned commands; /* that take it */
     const char *help;  /* or the reason, if it is ignored or refused */
-    enum treatment treatment;
 
     bool (*set)(const struct assignment *to, const char *value, struct error *error);
-    enum scope scope;
     size_t offset;                /* of the field that `set` fills */
     double least, most;           /* for numbers */
     const struct choice *choices; /* for set_choice; a NULL name ends them */
     enum command picks;           /* for set_command */
 
+    enum scope scope;
+    enum treatment treatment;
     bool secret; /* its value may hold a password */
     bool vital;  /* going on without it costs money or safety, so a slip in its key is an error */
 };

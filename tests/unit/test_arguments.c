@@ -32,6 +32,7 @@ static void every_spelling(void **state)
         const struct options *options = accepted(state, lines[i], NULL);
         assert_true(options->retry_seconds == 7 && options->log.level == LEVEL_RESULT);
     }
+    assert_string_equal(accepted(state, POOL " -p -qwerty", NULL)->pools->password, "-qwerty");
     refused(state, POOL " --time 3", NULL, "--time could be --time-limit or --timeout");
     refused(state, POOL " --backe cpu", NULL, "did you mean --backend?");
 }
@@ -85,6 +86,8 @@ static void mistakes_name_cause_and_cure(void **state)
         {"-Z", "unknown option -Z"},
         {POOL " -u", "-u needs a value"},
         {POOL " -u -p hunter2", "-u needs a value"},
+        {POOL " -a -phunter2", "-a needs a value"},
+        {POOL " --user --pass=hunter2", "--user needs a value"},
         {POOL " -r 1.5", "'1.5' is not a whole number from -1 to 9999"},
         {POOL " --shares-limit -1", "not a whole number"},
         {POOL " --time-limit nan", "not a number"},

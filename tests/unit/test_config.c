@@ -19,8 +19,8 @@ static void files_as_people_write_them(void **state)
         "{'url':'a:1','pass':123,'retries':'20','intensity':[22,20],'quiet':'true'}",
         "{'url':' a:1 ','pass':123,'retries':20.0,'intensity':['22',20.0,],'quiet':1,'user':null}",
         "{'URL':'a:1','Pass':'123','RETRIES':' 2e1','Intensity':'22, 20','--quiet':'Yes',}",
-        "\ufeff{\r\n'url':'a:1',\r\n'pass':123,'retries':20,'intensity':'22,20','quiet':true\r\n}"
-        "\r\n",
+        ("\ufeff{\r\n'url':'a:1',\r\n'pass':123,'retries':20,'intensity':'22,20',"
+         "'quiet':true\r\n}\r\n"),
         ("# it`s mine\n{'url' /* 'x': { */ : 'stratum+tcp://a:1', // 'y'\n'pass': /**/ 123,\n"
          "'retries':20,'intensity':'22,20','quiet':true, // last\n} #"),
         ("{'_note':{'a':[{'b':1}]},'Pools':[{'_c':{'d':2},'Url':'a:1','pass':123,},],"
@@ -53,19 +53,21 @@ static void faults_have_a_place_and_a_cause(void **state)
     static const char *const cases[][2] = {
         {"{\n  'pass': 'hunter2,\n  'user': 'me'\n}", ":2:11: a closing quote is missing"},
         {"{'pass': 'hunter2, 'user': 'me'}", "a closing quote is missing"},
-        {"{'user': 'me'\n 'hunter2'}", ":2:10: a comma, a quote or a closing bracket is missing"},
+        {"{'user': 'me'\n 'hunter2'}", ":2:10: a comma, a quote or a closing } is missing"},
         {"{'pass': hunter2}", "put text in double quotes"},
         {"{'pass' 'hunter2'}", "':' expected"},
         {"{'pools': [\n],,\n}", ":2:3: "},
         {"{'pools': [,]}", ":1:12: "},
         {"{'cert': 'C:\\Users\\hunter2'}", ":1:14: a backslash begins an escape"},
-        {"{'cert': 'C:\\new\\temp'}", ":1:2: \"cert\" holds a control character. A backslash"},
+        {"{'cert': 'C:\\new\\temp'}", ":1:2: \"cert\" holds a tab or a line break. A backslash"},
         {"/* \u00e9 */ {`pass`: 1}", ":1:10: unexpected character"},
         {"{'pass': \u201chunter2\u201d}", "straight double quotes"},
         {"{'pass': 'hunter2\xe9'}", "not UTF-8"},
         {"{} /* hunter2", ":1:4: this comment has no closing"},
         {"{'pass': 'hunter2'", "ends too soon"},
         {"", ":1:1: the file ends too soon"},
+        {"title\n{}", "must begin with {"},
+        {"{'pass': 'hunter2\\u0000'}", "cannot hold \\u0000"},
         {"['hunter2']", "one JSON object"},
         {"{'pass': 'a', 'pass': 'hunter2'}", "given twice"},
         {"{'pass': 'a', 'PASS': 'hunter2'}", ":1:15: \"pass\" is given twice"},

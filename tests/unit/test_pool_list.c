@@ -89,6 +89,9 @@ static void a_nodes_password_stays_from_pools(void **state)
     assert_string_equal(pools[2].password, "hunter2");
     assert_string_equal(pools[3].password, "own");
     assert_holds(notes(state), "does not inherit the node's password");
+
+    assert_login(&accepted(state, "-a decred " NODE " -O me:p -o a:1", NULL)->pools[1], "me", "");
+    assert_login(&accepted(state, "-a blake " NODE " -O me:p -o a:1", NULL)->pools[1], "me", "p");
 }
 
 static void password_file_holds_one_line(void **state)
