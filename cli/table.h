@@ -39,6 +39,7 @@ struct choice {
 
 struct assignment;
 
+/* NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): in the order that a row reads best */
 struct option_row {
     const char *name;
     char letter;
