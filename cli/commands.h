@@ -2,10 +2,15 @@
 #pragma once
 
 #include "cli/options.h"
+#include "cli/stop.h"
 
-enum exit_status command_mine(const struct options *options, char **argv);
-enum exit_status command_benchmark(const struct options *options);
+enum exit_status command_mine(const struct options *options, struct stop *stop, char **argv);
+enum exit_status command_benchmark(const struct options *options, struct stop *stop);
 enum exit_status command_list_devices(const struct options *options);
 enum exit_status command_self_test(const struct options *options);
 enum exit_status command_help(const struct options *options);
 enum exit_status command_version(void);
+
+/* Says on stderr why a command is ending, and returns `status`. */
+enum exit_status complain(const struct options *options, enum exit_status status,
+                          const struct error *error);

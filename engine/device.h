@@ -6,6 +6,7 @@
 
 #include "algos/job.h"
 #include "util/error.h"
+#include "util/text.h"
 
 enum { DEVICES_MAX = 128, SCANS_IN_FLIGHT_MAX = 2, CANDIDATES_MAX = 256 };
 
@@ -33,6 +34,9 @@ struct device_info {
     unsigned core_mhz, memory_mhz; /* 0 if unknown */
     uint64_t memory_bytes;
 };
+
+/* "GPU #0", as the log calls it. */
+struct short_text device_label(const struct device_info *info);
 
 struct device_list {
     size_t count;

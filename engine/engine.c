@@ -176,15 +176,10 @@ enum engine_state engine_turn(struct engine *engine)
     return state;
 }
 
-void engine_wake(struct engine *engine)
-{
-    board_wake(engine->shop.board);
-}
-
 void engine_pause_device(struct engine *engine, size_t device, bool paused)
 {
-    engine->crews[device].station.orders.pause = paused;
-    board_rouse(engine->shop.board);
+    if (atomic_exchange(&engine->crews[device].station.orders.pause, paused) != paused)
+        board_rouse(engine->shop.board);
 }
 
 void engine_halt(struct engine *engine)
@@ -192,7 +187,7 @@ void engine_halt(struct engine *engine)
     engine->halted = true;
     for (size_t i = 0; i < engine->crew_count; i++)
         crew_dismiss(&engine->crews[i]);
-    engine_wake(engine);
+    board_wake(engine->shop.board);
 }
 
 bool engine_is_drained(const struct engine *engine)

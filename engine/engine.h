@@ -30,8 +30,6 @@ struct engine *engine_start(const struct engine_config *config, struct error *er
 /* Sleeps for up to a tenth of a second, then moves shares and work and looks over the devices. */
 enum engine_state engine_turn(struct engine *engine);
 
-/* These two are for any thread. */
-void engine_wake(struct engine *engine);
 void engine_pause_device(struct engine *engine, size_t device, bool paused);
 
 /* Tells the workers to finish the scans in flight and leave. Go on turning to get their shares. */

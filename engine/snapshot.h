@@ -123,6 +123,7 @@ struct snapshot {
     double rate;             /* the sum of the devices' */
     double proven_rate;      /* proven_hashes / seconds of `algo` */
     struct share_counts shares;
+    uint64_t unpaid_in_a_row; /* rejected, stale or unanswered since the latest accepted */
 
     size_t device_count, pool_count, algo_count;
     struct device_stats *devices;

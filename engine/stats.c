@@ -224,6 +224,9 @@ struct score stats_end_share(struct stats *stats, unsigned pool, const struct ou
     count_ended(&all->shares, outcome);
     count_ended(&judge->shares, outcome);
 
+    if (outcome->verdict != VERDICT_WITHHELD)
+        all->unpaid_in_a_row = outcome->verdict == VERDICT_ACCEPTED ? 0 : all->unpaid_in_a_row + 1;
+
     bool answered = outcome->sent_at > 0 && outcome->verdict != VERDICT_UNANSWERED;
     if (answered)
         judge->reply_seconds = all->now - outcome->sent_at;

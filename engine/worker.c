@@ -42,14 +42,6 @@ struct shift {
     struct allowance false_hits;
 };
 
-struct short_text device_label(const struct device_info *info)
-{
-    struct short_text label = {"CPU"};
-    if (info->is_gpu)
-        snprintf(label.text, sizeof label.text, "GPU #%u", info->number);
-    return label;
-}
-
 static void enter(struct worker *worker, enum worker_phase phase)
 {
     worker->phase = phase;

@@ -7,7 +7,6 @@
 #include "engine/stats.h"
 #include "engine/tuning.h"
 #include "util/log.h"
-#include "util/text.h"
 
 /* What all the workers of a run share. Immutable while they run. */
 struct workshop {
@@ -44,9 +43,6 @@ struct worker {
     atomic_uint heartbeat; /* changes whenever the phase is set */
     struct fault fault;    /* for others to read from WORKER_CLOSING on */
 };
-
-/* "GPU #0" or "CPU", as the log calls it. */
-struct short_text device_label(const struct device_info *info);
 
 /* The thread ends at a fault, or when ordered to leave. Returns 0 or an errno. */
 int worker_start(struct worker *worker, const struct station *station);

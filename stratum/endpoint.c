@@ -49,6 +49,12 @@ static struct url_login read_login(const char *start, const char *end)
     };
 }
 
+void url_login_free(struct url_login *login)
+{
+    free(login->user);
+    free(login->password);
+}
+
 static bool read_parts(CURLU *parsed, struct endpoint *endpoint)
 {
     char *host = NULL, *port = NULL, *path = NULL, *query = NULL;

@@ -18,6 +18,8 @@ struct url_login {
     char *user, *password;
 };
 
+void url_login_free(struct url_login *login);
+
 /* No scheme means stratum. `login` may be NULL. The error never quotes the login. */
 MUST_CHECK bool endpoint_parse(const char *url, struct endpoint *endpoint, struct url_login *login,
                                struct error *error);

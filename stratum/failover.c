@@ -211,6 +211,7 @@ struct failover *failover_new(const struct failover_config *config)
 {
     static const struct source_ops ops = {
         .next_work = next_work, .take_share = take_share, .wait = wait};
+    curl_global_init(CURL_GLOBAL_DEFAULT);
     struct failover *failover = NEW(struct failover, 1);
     *failover = (struct failover){
         .source.ops = &ops,
@@ -236,6 +237,7 @@ void failover_free(struct failover *failover)
     for (size_t i = 0; i < failover->count; i++)
         pool_free(&failover->entries[i].pool);
     curl_multi_cleanup(failover->commons.multi);
+    curl_global_cleanup();
     free(failover->entries);
     free(failover->fds);
     free(failover);

@@ -65,8 +65,7 @@ void pool_free(struct pool *pool)
             pool->clients[i]->ops->destroy(pool->clients[i]);
         free(pool->clients[i]);
     }
-    free(pool->new_login.user);
-    free(pool->new_login.password);
+    url_login_free(&pool->new_login);
 }
 
 struct client *pool_client(const struct pool *pool)

@@ -1,0 +1,18 @@
+#include "cli/backends.h"
+
+#include "cpu/cpu.h"
+#ifdef WITH_CUDA
+#include "cuda/cuda.h"
+#endif
+
+const struct backend_entry backend_entries[] = {
+#ifdef WITH_CUDA
+    {.name = "cuda", .backend = &cuda_backend},
+#else
+    {.name = "cuda",
+     .driver_file = "/dev/nvidiactl",
+     .how_to_build = "install nvcc as the README shows, then run make again"},
+#endif
+    {.name = "cpu", .backend = &cpu_backend, .is_host = true},
+    {0},
+};

@@ -1,0 +1,189 @@
+#include "cli/devices.h"
+
+#include <ctype.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/backends.h"
+#include "cli/commands.h"
+#include "util/text.h"
+
+/* Copies out the next item of a list parted by commas. False at its end. */
+static bool next_item(const char **list, char *item, size_t capacity)
+{
+    *list += strspn(*list, ", ");
+    size_t length = strcspn(*list, ",");
+    snprintf(item, capacity, "%.*s", (int)length, *list);
+    for (size_t end = strlen(item); end > 0 && item[end - 1] == ' '; end--)
+        item[end - 1] = '\0';
+    *list += length;
+    return length > 0;
+}
+
+static bool list_has(const char *list, const char *name)
+{
+    for (char item[64]; next_item(&list, item, sizeof item);)
+        if (strcasecmp(item, name) == 0)
+            return true;
+    return false;
+}
+
+static bool check_backend_names(const char *list, struct error *error)
+{
+    char known[128] = "";
+    for (const struct backend_entry *entry = backend_entries; entry->name; entry++)
+        snprintf(known + strlen(known), sizeof known - strlen(known), "%s%s", *known ? ", " : "",
+                 entry->name);
+    for (char item[64]; next_item(&list, item, sizeof item);)
+        if (!list_has(known, item))
+            return fail(error, "unknown back end '%s'; --backend takes any of %s", item, known);
+    return true;
+}
+
+static bool is_listed(const struct device_list *list, const struct device_info *info)
+{
+    for (size_t i = 0; *info->pci_address && i < list->count; i++)
+        if (strcmp(list->info[i].pci_address, info->pci_address) == 0)
+            return true;
+    return false;
+}
+
+static bool add_backend(const struct backend_entry *entry, const struct options *options,
+                        struct device_list *found, struct error *error)
+{
+    if (!entry->backend) {
+        if (options->backends || access(entry->driver_file, F_OK) == 0)
+            log_warning(&options->log, "This build has no %s back end; to get it, %s", entry->name,
+                        entry->how_to_build);
+        return true;
+    }
+    struct device_list offered = {0};
+    if (!entry->backend->list(&offered, error))
+        return false;
+    if (options->backends && offered.count == 0)
+        log_warning(&options->log, "The %s back end finds no device; is its driver installed?",
+                    entry->name);
+
+    for (size_t i = 0; i < offered.count && found->count < DEVICES_MAX; i++) {
+        struct device_info info = offered.info[i];
+        if (is_listed(found, &info) || !(info.is_gpu || entry->is_host || options->backends))
+            continue;
+        info.number = found->count;
+        if (entry->is_host && options->cpu_threads > 0)
+            info.threads = options->cpu_threads;
+        found->info[found->count++] = info;
+    }
+    return true;
+}
+
+enum exit_status devices_find(const struct options *options, struct device_list *found)
+{
+    struct error error;
+    found->count = 0;
+    if (options->backends && !check_backend_names(options->backends, &error))
+        return complain(options, EXIT_USAGE, &error);
+
+    for (const struct backend_entry *entry = backend_entries; entry->name; entry++) {
+        bool is_fallback = !options->backends && entry->is_host;
+        if (is_fallback ? found->count > 0
+                        : options->backends && !list_has(options->backends, entry->name))
+            continue;
+        if (is_fallback)
+            log_info(&options->log,
+                     "No GPU driver that this build can use was found, so the CPU is used");
+        if (!add_backend(entry, options, found, &error))
+            return complain(options, EXIT_START_UP, &error);
+    }
+    if (found->count > 0)
+        return EXIT_OK;
+    fail(&error, "there is no device to use; --backend cpu works on any machine");
+    return complain(options, EXIT_NO_DEVICE, &error);
+}
+
+static void keep_letters_and_digits(char *text)
+{
+    char *kept = text;
+    for (; *text; text++)
+        if (isalnum((unsigned char)*text))
+            *kept++ = *text;
+    *kept = '\0';
+}
+
+/* ccminer's way: "gtx780ti" is the first card with that in its name, and "gt640#2" the second. */
+static size_t find_by_name(const struct device_list *found, char *wanted)
+{
+    const char *nth = strchr(wanted, '#');
+    long left = nth ? strtol(nth + 1, NULL, 10) : 1;
+    wanted[strcspn(wanted, "#")] = '\0';
+    keep_letters_and_digits(wanted);
+    for (size_t i = 0; *wanted && i < found->count; i++) {
+        char name[sizeof found->info[i].name];
+        TEXT_COPY(name, found->info[i].name);
+        keep_letters_and_digits(name);
+        if (strcasestr(name, wanted) && --left == 0)
+            return i;
+    }
+    return found->count;
+}
+
+static size_t find_device(const struct device_list *found, const char *item)
+{
+    /* Some rig managers count in hex, so that the eleventh card is "a". */
+    if (isxdigit((unsigned char)item[0]) && !item[1])
+        return strtoul(item, NULL, 16);
+    if (!item[strspn(item, "0123456789")] && strlen(item) <= 3)
+        return strtoul(item, NULL, 10);
+    char name[96];
+    TEXT_COPY(name, item);
+    return find_by_name(found, name);
+}
+
+static bool choose_named(const char *list, const struct device_list *found,
+                         struct device_list *chosen, struct error *error)
+{
+    chosen->count = 0;
+    for (char item[96]; next_item(&list, item, sizeof item);) {
+        size_t number = find_device(found, item);
+        if (number >= found->count)
+            return fail(error, "there is no device '%s'; -n lists the %zu here, numbered from 0",
+                        item, found->count);
+        if (chosen->count == DEVICES_MAX)
+            return fail(error, "-d names more devices than the limit of %d", DEVICES_MAX);
+        chosen->info[chosen->count++] = found->info[number];
+    }
+    return chosen->count > 0 || fail(error, "-d names no device; -n lists them");
+}
+
+/* ccminer's -t: that many GPU workers, dealt round the cards. */
+static void deal_gpu_workers(struct device_list *chosen, unsigned workers)
+{
+    const struct device_list before = *chosen;
+    size_t gpus = 0, others = 0;
+    for (size_t i = 0; i < before.count; i++)
+        if (before.info[i].is_gpu)
+            chosen->info[gpus++] = before.info[i];
+    others = before.count - gpus;
+    for (chosen->count = 0;
+         gpus > 0 && chosen->count < workers && chosen->count + others < DEVICES_MAX;
+         chosen->count++)
+        chosen->info[chosen->count] = chosen->info[chosen->count % gpus];
+    for (size_t i = 0; i < before.count; i++)
+        if (!before.info[i].is_gpu)
+            chosen->info[chosen->count++] = before.info[i];
+}
+
+enum exit_status devices_choose(const struct options *options, struct device_list *chosen)
+{
+    struct device_list found;
+    enum exit_status status = devices_find(options, &found);
+    if (status != EXIT_OK)
+        return status;
+    *chosen = found;
+    struct error error;
+    if (options->devices && !choose_named(options->devices, &found, chosen, &error))
+        return complain(options, EXIT_NO_DEVICE, &error);
+    if (options->gpu_threads > 0)
+        deal_gpu_workers(chosen, options->gpu_threads);
+    return EXIT_OK;
+}

@@ -1,0 +1,10 @@
+/* From --backend, -d, -t and --cpu-threads to a list of devices. */
+#pragma once
+
+#include "cli/options.h"
+
+/* All that the back ends offer, numbered as -n prints them. A failure is logged. */
+enum exit_status devices_find(const struct options *options, struct device_list *found);
+
+/* Those of them that the options choose. One named twice is there twice. A failure is logged. */
+enum exit_status devices_choose(const struct options *options, struct device_list *chosen);

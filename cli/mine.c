@@ -1,0 +1,179 @@
+#include <math.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/devices.h"
+#include "cli/report.h"
+#include "cli/restart.h"
+#include "cli/rig.h"
+#include "stratum/pool.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/version.h"
+
+static const double FIRST_REPORT_SECONDS = 5, REPORT_SECONDS = 30;
+/* For the shares in hand to be sent and answered. A signal leaves under a second for everything. */
+static const double DRAIN_SECONDS = 2, DRAIN_SECONDS_AFTER_SIGNAL = 0.45;
+
+static struct stats *new_stats(const struct options *options, const struct device_list *devices)
+{
+    struct pool_stats *names = NEW(struct pool_stats, options->pool_count);
+    for (size_t i = 0; i < options->pool_count; i++)
+        names[i] = pool_describe(&options->pools[i]);
+    struct stats *stats =
+        stats_new(devices, names, options->pool_count, options->pools->algo, options->rate_seconds);
+    free(names);
+    return stats;
+}
+
+static struct failover *new_failover(const struct options *options, struct stats *stats)
+{
+    struct snapshot *before = stats_snapshot(stats);
+    uint64_t judged =
+        before->shares.ended[VERDICT_ACCEPTED] + before->shares.ended[VERDICT_REJECTED];
+    snapshot_free(before);
+    uint64_t limit = options->shares_limit > 0 ? options->shares_limit : UINT64_MAX;
+    return failover_new(&(struct failover_config){
+        .pools = options->pools,
+        .pool_count = options->pool_count,
+        .stats = stats,
+        .log = &options->log,
+        .retries = options->retries,
+        .longest_back_off = options->retry_seconds,
+        .shares_limit = limit > judged ? limit - judged : 0,
+        .hide_difficulty = options->hide_difficulty,
+    });
+}
+
+static void add_known_answers(struct known_answers *answers, const struct options *options)
+{
+    for (size_t i = 0; i < options->pool_count; i++) {
+        const struct pool_config *pool = &options->pools[i];
+        known_answers_add_header(answers, pool->algo, &pool->algo->nonce);
+        if (pool->endpoint.protocol == PROTOCOL_HTTP)
+            known_answers_add_header(answers, pool->algo, &pool->algo->solo);
+    }
+}
+
+/* The time limit runs from the first finished scan, but must also end a run that never has one. */
+static bool is_out_of_time(const struct options *options, const struct snapshot *now)
+{
+    return options->time_limit > 0 &&
+           now->now - fmax(now->started_at, now->first_scan_at) >= options->time_limit;
+}
+
+/* Until something ends it. */
+static enum exit_status mine(struct rig *rig)
+{
+    const struct options *options = rig->options;
+    double period = options->rate_log_seconds > 0 ? options->rate_log_seconds : REPORT_SECONDS;
+    double report_at = clock_now() + fmin(period, FIRST_REPORT_SECONDS);
+    bool is_over = false;
+    while (!is_over && rig_turn(rig)) {
+        if (failover_has_given_up(rig->failover)) {
+            log_error(&options->log, "No pool is left to try, so midstate is giving up");
+            return EXIT_POOLS;
+        }
+        struct snapshot *now = rig_look(rig);
+        is_over =
+            failover_has_reached_limit(rig->failover) || (now && is_out_of_time(options, now));
+        if (now && !is_over && now->now >= report_at) {
+            report_at = now->now + period;
+            report_rates(&options->log, now);
+            report_shares(&options->log, now);
+        }
+        snapshot_free(now);
+    }
+    if (rig->state != ENGINE_FAULTED)
+        return EXIT_OK;
+    log_error(&options->log, options->exit_on_fault
+                                 ? "Ending at a device fault, as --exit-on-fault asks"
+                                 : "No working device is left");
+    return EXIT_DEVICE_FAULT;
+}
+
+static void deliver_shares_in_hand(struct rig *rig)
+{
+    engine_halt(rig->engine);
+    double began = clock_now();
+    while (!(engine_is_drained(rig->engine) && failover_shares_in_flight(rig->failover) == 0) &&
+           clock_now() - began <
+               (rig->stop->requested ? DRAIN_SECONDS_AFTER_SIGNAL : DRAIN_SECONDS))
+        engine_turn(rig->engine);
+    failover_close(rig->failover);
+}
+
+static void report_run(const struct options *options, const struct snapshot *end)
+{
+    report_shares(&options->log, end);
+    if (!options->json)
+        return;
+    json_t *run = report_json(end),
+           *shares = json_pack("{s:I,s:I}", "found", (json_int_t)end->shares.found, "blocks",
+                               (json_int_t)end->shares.blocks);
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        json_object_set_new(shares, verdict_name(verdict),
+                            json_integer((json_int_t)end->shares.ended[verdict]));
+    json_object_set_new(run, "shares", shares);
+    json_object_set_new(run, "proven_rate", json_real(end->proven_rate));
+    report_print_json(run);
+}
+
+static enum exit_status run(struct rig *rig, char **argv)
+{
+    const struct options *options = rig->options;
+    enum exit_status status = mine(rig);
+    deliver_shares_in_hand(rig);
+    bool is_clean = rig_stop(rig);
+    failover_free(rig->failover);
+    struct snapshot *end = stats_snapshot(rig->stats);
+
+    if (rig->state == ENGINE_NEEDS_RESTART && stop_release(rig->stop)) {
+        struct error error;
+        log_warning(&options->log, "Restarting, to recover from a device fault");
+        restart_process(end, argv, &error);
+        status = complain(options, EXIT_DEVICE_FAULT, &error);
+    }
+    report_run(options, end);
+    snapshot_free(end);
+    if (!is_clean)
+        _exit(status);
+    return status;
+}
+
+enum exit_status command_mine(const struct options *options, struct stop *stop, char **argv)
+{
+    /* A closed socket or log pipe is no reason to die. */
+    signal(SIGPIPE, SIG_IGN);
+    struct snapshot *earlier = restart_take_counts(argv);
+    log_info(&options->log, "midstate " MIDSTATE_VERSION);
+    struct device_list devices;
+    enum exit_status status = devices_choose(options, &devices);
+    if (status != EXIT_OK) {
+        snapshot_free(earlier);
+        return status;
+    }
+    rig_introduce(&devices, &options->log);
+
+    struct rig rig = {.options = options,
+                      .devices = &devices,
+                      .stop = stop,
+                      .stats = new_stats(options, &devices),
+                      .rides_out_faults = !options->exit_on_fault,
+                      .is_monitored = true};
+    if (earlier)
+        stats_resume(rig.stats, earlier);
+    snapshot_free(earlier);
+    rig.failover = new_failover(options, rig.stats);
+    rig.source = failover_source(rig.failover);
+    add_known_answers(&rig.answers, options);
+
+    status = rig_start(&rig);
+    if (status == EXIT_OK)
+        status = run(&rig, argv);
+    else
+        failover_free(rig.failover);
+    stats_free(rig.stats);
+    return status;
+}

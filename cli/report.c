@@ -1,0 +1,114 @@
+#include "cli/report.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "util/memory.h"
+#include "util/text.h"
+
+static struct short_text reading_text(double reading, const char *unit)
+{
+    struct short_text text = {"-"};
+    if (!isnan(reading))
+        snprintf(text.text, sizeof text.text, "%.0f%s", reading, unit);
+    return text;
+}
+
+static void report_table(const struct log *log, const struct snapshot *snapshot)
+{
+    log_info(log, "%-7s %-24s %-10s %12s %7s %5s %6s", "Device", "", "State", "Rate", "Shares",
+             "Temp", "Power");
+    for (size_t i = 0; i < snapshot->device_count; i++) {
+        const struct device_stats *device = &snapshot->devices[i];
+        log_info(log, "%-7s %-24.24s %-10s %12s %7" PRIu64 " %5s %6s",
+                 device_label(&device->info).text, device->info.name,
+                 device_state_name(device->state), rate_text(device->rate).text, device->shares,
+                 reading_text(device->sensors.celsius, " C").text,
+                 reading_text(device->sensors.watts, " W").text);
+    }
+}
+
+static void report_lines(const struct log *log, const struct snapshot *snapshot)
+{
+    for (size_t i = 0; i < snapshot->device_count; i++) {
+        const struct device_stats *device = &snapshot->devices[i];
+        bool is_mining = device->state == DEVICE_MINING;
+        log_info(log, "%s: %s, %s%s%s", device_label(&device->info).text, device->info.name,
+                 rate_text(device->rate).text, is_mining ? "" : ", ",
+                 is_mining ? "" : device_state_name(device->state));
+    }
+}
+
+void report_rates(const struct log *log, const struct snapshot *snapshot)
+{
+    if (!log->syslog && isatty(fileno(log->stream)))
+        report_table(log, snapshot);
+    else
+        report_lines(log, snapshot);
+    log_result(log, "Total: %s", rate_text(snapshot->rate).text);
+}
+
+void report_shares(const struct log *log, const struct snapshot *snapshot)
+{
+    const struct share_counts *shares = &snapshot->shares;
+    char *ends = NULL;
+    size_t size;
+    FILE *text = must(open_memstream(&ends, &size));
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)
+        fprintf(text, ", %" PRIu64 " %s", shares->ended[verdict], verdict_name(verdict));
+    if (shares->in_flight > 0)
+        fprintf(text, ", %" PRIu64 " in flight", shares->in_flight);
+    fclose(text);
+    log_result(log, "Shares: %" PRIu64 " found%s", shares->found, ends);
+    free(ends);
+
+    /* As a percentage, since some wrappers take every rate that they see for the miner's. */
+    for (size_t i = 0; i < snapshot->algo_count; i++) {
+        const struct algo_stats *totals = &snapshot->algos[i];
+        if (totals->hashes > 0 && totals->seconds > 0)
+            log_result(log, "Accepted shares prove %.1f%% of the reported %s mean of %s",
+                       100 * totals->proven_hashes / totals->hashes, totals->algo->name,
+                       rate_text(totals->hashes / totals->seconds).text);
+    }
+}
+
+double report_mean_rate(const struct snapshot *snapshot)
+{
+    double rate = 0;
+    for (size_t i = 0; i < snapshot->device_count; i++)
+        if (snapshot->devices[i].algo == snapshot->algo)
+            rate += snapshot->devices[i].mean_rate;
+    return rate;
+}
+
+static json_t *device_json(const struct device_stats *device)
+{
+    return json_pack("{s:i,s:s,s:s,s:s,s:i,s:s,s:I,s:I,s:f}", "device", device->info.number, "name",
+                     device->info.name, "backend", device->info.backend->name, "state",
+                     device_state_name(device->state), "threads", device->info.threads, "variant",
+                     device->variant, "launch_size", (json_int_t)device->scan_size, "hashes",
+                     (json_int_t)device->hashes, "rate", device->mean_rate);
+}
+
+json_t *report_json(const struct snapshot *snapshot)
+{
+    json_t *devices = json_array();
+    double hashes = 0;
+    for (size_t i = 0; i < snapshot->device_count; i++) {
+        json_array_append_new(devices, device_json(&snapshot->devices[i]));
+        hashes += (double)snapshot->devices[i].hashes;
+    }
+    double seconds = snapshot->first_scan_at > 0 ? snapshot->now - snapshot->first_scan_at : 0;
+    return must(json_pack("{s:s,s:f,s:f,s:f,s:o}", "algo", snapshot->algo->name, "rate",
+                          report_mean_rate(snapshot), "seconds", seconds, "hashes", hashes,
+                          "devices", devices));
+}
+
+void report_print_json(json_t *object)
+{
+    json_dumpf(object, stdout, JSON_COMPACT | JSON_REAL_PRECISION(15));
+    putchar('\n');
+    fflush(stdout);
+    json_decref(object);
+}

@@ -1,0 +1,41 @@
+/* The chosen devices at work on one source: what every command that searches has in common. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/remote.h"
+#include "cli/stop.h"
+
+struct rig {
+    /* The command fills these in, and zeroes the rest. */
+    const struct options *options;
+    const struct device_list *devices;
+    struct stop *stop;
+    struct stats *stats;
+    struct source *source;
+    struct failover *failover; /* if that is the source */
+    struct known_answers answers;
+    bool rides_out_faults; /* or the first device fault ends the run */
+    bool is_monitored;     /* by the API, HTTP and sensors */
+
+    struct engine *engine;
+    struct monitor *monitor;
+    struct remote remote;
+    enum engine_state state;
+    double looked_at;
+};
+
+/* A failure is logged, and needs no rig_stop. */
+enum exit_status rig_start(struct rig *rig);
+
+/* Runs for up to a tenth of a second. False once it should end: `state` says if the devices are
+ * the cause, and otherwise a signal or the API asked for it. */
+bool rig_turn(struct rig *rig);
+
+/* A snapshot to free, or NULL if it gave one a moment ago: turns can come by the thousand. */
+struct snapshot *rig_look(struct rig *rig);
+
+/* False if a worker is stuck in a driver: free neither the rig nor its stats, and end by _exit. */
+MUST_CHECK bool rig_stop(struct rig *rig);
+
+/* One line for each device, in the log. */
+void rig_introduce(const struct device_list *devices, const struct log *log);

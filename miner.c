@@ -1,0 +1,38 @@
+/* Reads the options and runs one command. */
+#include "cli/commands.h"
+
+static enum exit_status run(const struct options *options, struct stop *stop, char **argv)
+{
+    switch (options->command) {
+    case COMMAND_MINE:
+        return command_mine(options, stop, argv);
+    case COMMAND_BENCHMARK:
+        return command_benchmark(options, stop);
+    case COMMAND_LIST_DEVICES:
+        return command_list_devices(options);
+    case COMMAND_SELF_TEST:
+        return command_self_test(options);
+    case COMMAND_HELP:
+        return command_help(options);
+    case COMMAND_VERSION:
+        return command_version();
+    }
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv)
+{
+    struct options options;
+    struct error error;
+    enum exit_status status;
+    if (options_read(&options, argc, argv, &error)) {
+        struct stop stop;
+        stop_listen(&stop);
+        status = run(&options, &stop, argv);
+        stop_release(&stop);
+    } else {
+        status = complain(&options, EXIT_USAGE, &error);
+    }
+    options_free(&options);
+    return status;
+}
