@@ -1,0 +1,208 @@
+"""getwork against a pool that checks every share."""
+
+import os
+import time
+
+import pytest
+from harness.getwork import GetworkPool, time_of
+from harness.hashes import BITCOIN_FAMILY
+from harness.process import wait_until
+from harness.rpc_server import Response, answer, hang_up, refusing
+
+
+@pytest.fixture
+def make_server(make_pool):
+    return lambda *arguments, **options: make_pool(*arguments, kind=GetworkPool, **options)
+
+
+@pytest.fixture
+def server(make_server):
+    return make_server()
+
+
+def on_shares(server, handler):
+    server.handlers["getwork"] = lambda request: (handler if request.params else server.getwork)(
+        request)
+
+
+def fetches(server):
+    return [each for each in server.requests[:] if not each.params and each.path == "/"]
+
+
+def wait_for_share_on_tip(server):
+    wait_until(lambda: any(each.header[4:36] == server.parent for each in server.accepted))
+
+
+@pytest.mark.parametrize("algo", BITCOIN_FAMILY)
+def test_shares_are_accepted_and_counted(miner, make_server, algo):
+    server = make_server(algo)
+    running = miner.on(server)
+    server.wait_for_accepted(5)
+    counts = running.counts()
+    assert counts.accepted <= len(server.accepted) <= counts.accepted + counts.unanswered
+    assert "the server chooses who is paid" in running.output
+    assert "solved" not in running.output
+
+
+@pytest.mark.sanitized
+def test_long_poll_brings_a_new_block(miner, make_server):
+    server = make_server(long_poll=True)
+    miner.on(server)
+    for waits in range(1, 4):
+        wait_until(lambda: sum(each.path == "/wait" for each in server.requests[:]) >= waits)
+        server.new_block()
+        wait_for_share_on_tip(server)
+
+
+def test_polling_finds_a_new_block(miner, make_server):
+    server = make_server(long_poll=True)
+    miner.on(server, "--no-longpoll", "--scantime", 1)
+    server.wait_for_accepted(1)
+    server.new_block()
+    wait_for_share_on_tip(server)
+    assert {each.path for each in server.requests} == {"/"}
+
+
+def test_old_work_is_replaced_after_the_scan_time(miner, server):
+    miner.on(server, "--scantime", 1)
+    wait_until(lambda: len({each.header[36:68] for each in server.accepted}) >= 2)
+
+
+def test_a_slow_miner_asks_for_little(miner, make_server):
+    server = make_server(delay=0.1)
+    running = miner.on(server)
+    server.wait_for_accepted(60)
+    assert len(fetches(server)) < 20 + (time.monotonic() - running.started)
+
+
+def test_a_long_poll_that_is_never_held_is_not_flooded(miner, make_server):
+    server = make_server(long_poll=True)
+    server.handlers["getwork"] = lambda request: server.getwork(request._replace(path="/"))
+    running = miner.on(server)
+    wait_until(lambda: sum(each.path == "/wait" for each in server.requests[:]) >= 3)
+    assert time.monotonic() - running.started >= 2
+
+
+@pytest.mark.parametrize("roll", [0, 30])
+def test_repeated_work_is_not_searched_twice(miner, make_server, roll):
+    server = make_server(repeat=True, roll=roll)
+    for _ in range(2):
+        running = miner.on(server, "--scantime", 1)
+        server.wait_for_accepted(len(server.accepted) + 30)
+        assert running.counts().rejected == 0
+    assert len(server.issued) == 1
+
+
+def test_time_is_rolled_where_allowed(miner, make_server):
+    server = make_server(repeat=True, roll=30)
+    miner.on(server, "--scantime", 1)
+    wait_until(lambda: len({time_of(each.header) for each in server.accepted}) >= 2)
+
+
+@pytest.mark.parametrize("refusal", [
+    lambda request: answer(False, {"X-Reject-Reason": "not today"}),
+    refusing(-1, "not today"),
+])
+def test_the_reject_reason_is_shown(miner, server, refusal):
+    on_shares(server, refusal)
+    miner.on(server).wait_for("reject reason: .*not today")
+
+
+@pytest.mark.sanitized
+def test_a_share_whose_connection_drops_is_unanswered(miner, server):
+    on_shares(server, hang_up)
+    running = miner.on(server)
+    running.wait_for("Share unanswered")
+    on_shares(server, server.getwork)
+    server.wait_for_accepted(3)
+    assert running.counts().unanswered >= 1
+
+
+@pytest.mark.slow
+def test_unanswered_shares_lead_to_the_backup(miner, server, pool):
+    on_shares(server, server.never_answer)
+    running = miner.on(server, "--timeout", 50000, *pool.arguments[2:])
+    running.wait_for("no reply to a share within 12 s")
+    pool.wait_for_shares(1)
+
+
+def test_a_block_is_sent_again_until_the_node_answers(miner, make_server):
+    node = make_server(difficulty=None, bits=0x1F00FFFF)
+    lost = []
+
+    def lose_two(request):
+        if len(lost) < 2:
+            lost.append(request.params)
+            hang_up(request)
+        return node.getwork(request)
+
+    on_shares(node, lose_two)
+    miner.on(node).wait_for("solved: 1")
+    sent = [each.params for each in node.requests[:] if each.params]
+    assert sent[0] == sent[1] == sent[2]
+
+
+def test_one_block_counts_for_each_parent(miner, make_server):
+    server = make_server(difficulty=2**-17, bits=0x1F00FFFF)
+    running = miner.on(server)
+    server.wait_for_accepted(40)
+    running.stop()
+    assert len(running.matching("solved")) == 1
+
+
+def test_x_stratum_is_followed_on_the_same_host(miner, server, pool):
+    server.headers["X-Stratum"] = pool.url
+    miner.on(server)
+    pool.wait_for_shares(1)
+
+
+@pytest.mark.parametrize("host, flags", [("127.0.0.1", ["--no-stratum"]), ("127.0.0.2", [])])
+def test_x_stratum_is_not_followed(miner, server, make_pool, host, flags):
+    pool = make_pool(host=host)
+    server.headers["X-Stratum"] = pool.url
+    miner.on(server, *flags)
+    server.wait_for_accepted(3)
+    assert not pool.requests
+
+
+def test_getwork_goes_on_when_its_stratum_is_dead(miner, server, make_server):
+    dead = make_server()
+    dead.stop()
+    server.headers["X-Stratum"] = f"stratum+tcp://127.0.0.1:{dead.port}"
+    miner.on(server)
+    server.wait_for_accepted(1)
+
+
+def test_a_long_poll_on_another_host_is_refused(miner, server, make_server):
+    other = make_server(host="127.0.0.2")
+    server.headers["X-Long-Polling"] = other.url + "/wait"
+    running = miner.on(server)
+    server.wait_for_accepted(3)
+    assert "--allow-redirect" in running.output
+    assert not other.requests
+
+
+def test_a_node_without_getwork_suggests_solo_mining(miner, server):
+    del server.handlers["getwork"]
+    ended = miner.run(*server.arguments)
+    assert ended.status != 0
+    assert "no getwork: give --coinbase-addr" in ended.output
+
+
+@pytest.mark.parametrize("change, message", [
+    ({"data": os.urandom(192).hex()}, "check -a"),
+    ({"data": None}, "check -a"),
+    ({"target": "00" * 32}, "target"),
+], ids=["decred's", "no data", "zero target"])
+def test_bad_work_is_refused_and_good_work_follows(miner, server, change, message):
+    server.handlers["getwork"] = lambda request: server.work() | change
+    miner.on(server).wait_for(message)
+    server.handlers["getwork"] = server.getwork
+    server.wait_for_accepted(1)
+
+
+def test_a_busy_server_is_waited_for(miner, server):
+    server.handlers["getwork"] = lambda request: Response("Work queue depth exceeded", 503)
+    miner.on(server).wait_for("HTTP 503")
+    server.handlers["getwork"] = server.getwork
+    server.wait_for_accepted(1)
