@@ -52,7 +52,8 @@ class Miner(Process):
     def counts(self):
         """Stops it and returns its closing count of shares, which must balance."""
         self.stop()
-        counts = Counts(*map(int, self.wait_for(SUMMARY).groups()))
+        self.wait_for(SUMMARY)
+        counts = Counts(*map(int, re.findall(SUMMARY, self.output)[-1]))
         assert counts.found == sum(counts[1:]), f"the counts do not balance: {counts}"
         return counts
 
