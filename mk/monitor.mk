@@ -1,6 +1,6 @@
-# The browser and the Prometheus that the monitor's end-to-end tests drive.
+# The Prometheus that scrapes the miner, and checks configs/prometheus/, in the end-to-end tests.
 
-.PHONY: monitor-test-tools
-e2e: monitor-test-tools
-monitor-test-tools:
-	@scripts/monitor-test-tools build/prometheus
+.PHONY: prometheus
+e2e: prometheus
+prometheus:
+	@scripts/unpack-prometheus build/prometheus

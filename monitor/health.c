@@ -1,8 +1,6 @@
 #include "monitor/health.h"
 
-#include <math.h>
-
-enum { REJECTS_IN_A_ROW_MAX = 5, TURN_SECONDS_MAX = 10 };
+enum { UNPAID_IN_A_ROW_MAX = 5, TURN_SECONDS_MAX = 10 };
 
 static const struct health MINING = {true, "mining", "Mining"};
 static const struct health BENCHMARK = {true, "benchmark", "Measuring the rate, with no pool"};
@@ -26,17 +24,6 @@ static bool any_device(const struct snapshot *snapshot, enum device_state state)
     return false;
 }
 
-static size_t rejects_in_a_row(const struct snapshot *snapshot)
-{
-    double accepted_at = 0;
-    for (size_t i = 0; i < snapshot->pool_count; i++)
-        accepted_at = fmax(accepted_at, snapshot->pools[i].last_share_at);
-    size_t count = 0;
-    for (size_t i = 0; i < snapshot->reject_count; i++)
-        count += snapshot->rejects[i].at > accepted_at;
-    return count;
-}
-
 const struct health *health_of(const struct snapshot *snapshot)
 {
     if (is_stalled(snapshot))
@@ -45,7 +32,7 @@ const struct health *health_of(const struct snapshot *snapshot)
     if (mining && snapshot->rate > 0) {
         if (snapshot->pool_count == 0)
             return &BENCHMARK;
-        return rejects_in_a_row(snapshot) >= REJECTS_IN_A_ROW_MAX ? &REJECTED : &MINING;
+        return snapshot->unpaid_in_a_row >= UNPAID_IN_A_ROW_MAX ? &REJECTED : &MINING;
     }
     if (any_device(snapshot, DEVICE_IDLE))
         return &WAITING;

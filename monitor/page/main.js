@@ -1,7 +1,7 @@
 // Polls status.json and shows it. Text from a pool only ever becomes a text node.
 
 import { UNKNOWN, ago, duration, percent, plural, scaled, whole } from "./format.js";
-import { drawPlot, luck, smooth } from "./plot.js";
+import { drawPlot, fallsShort, luck, smooth } from "./plot.js";
 
 const POLL_MS = 2000;
 const PATIENCE_MS = 5000;
@@ -44,7 +44,7 @@ function showVerdict(tone, headline, detail) {
   document.title = `${headline} · midstate`;
 }
 
-function verdict({ working, state, meaning, devices, pools, shares }) {
+function verdict({ working, state, meaning, devices, pools, shares }, mean) {
   if (state === "starting") return ["warn", "Starting", `${meaning}.`];
   if (!working) return ["bad", "Not earning", `${meaning}.`];
   if (state === "benchmark") return ["quiet", "Benchmark", `${meaning}.`];
@@ -54,6 +54,10 @@ function verdict({ working, state, meaning, devices, pools, shares }) {
   const who = `${all ? "" : `Only ${mining} of `}${plural(devices.length, "device")}`;
   const detail = `${who} mining${pool ? ` for ${pool.name}` : ""}.`;
   if (shares.accepted === 0) return ["warn", "Mining", `${detail} No share has been accepted yet.`];
+  if (mean && fallsShort(mean)) {
+    const part = percent(mean.proven / mean.reported);
+    return ["warn", "Earning too little", `${detail} Shares prove only ${part} of the rate.`];
+  }
   return [all ? "good" : "warn", "Earning", detail];
 }
 
@@ -131,18 +135,18 @@ function showTable(section, columns, items) {
 }
 
 function show(status) {
+  const { means, seconds } = smooth(status);
   find("main").hidden = false;
   find("#about").textContent = [
     location.host, `v${status.version}`, `up ${duration(status.uptime_seconds)}`,
     status.restarts > 0 && plural(status.restarts, "restart"),
   ].filter(Boolean).join(" · ");
-  showVerdict(...verdict(status));
+  showVerdict(...verdict(status, means.at(-1)));
   patch(find("#figures"), figures(status));
   showTable("#devices", DEVICE_COLUMNS, status.devices);
   showTable("#pools", POOL_COLUMNS, status.pools);
   showTable("#rejects", rejectColumns(status.pools), [...status.rejects].reverse());
 
-  const { means, seconds } = smooth(status);
   find("#smoothing").textContent =
     `Proven by shares, ${seconds ? `mean over ${duration(seconds)}` : "once there are enough"}`;
   window.onresize = () => drawPlot(find("#plot"), status.history, means);
@@ -158,8 +162,9 @@ async function poll(heardAt) {
 
   document.body.classList.toggle("gone", !status);
   if (status) return show(status);
+  const when = ago((Date.now() - heardAt) / 1000);
   showVerdict("bad", "The miner has gone",
-    `It has stopped, or cannot be reached. It last answered ${ago((Date.now() - heardAt) / 1000)}.`);
+    `It has stopped, or cannot be reached. It last answered ${when}.`);
 }
 
 poll(Date.now());

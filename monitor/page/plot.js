@@ -29,10 +29,14 @@ export function smooth({ history, history_step_seconds: step, hashes_per_share: 
     if (expected < FEWEST_SHARES) return [];
     const spread = reported * luck(expected);
     const proven = mean(points, "proven_rate");
-    return [{ age, proven, low: reported - spread, high: reported + spread }];
+    return [{ age, reported, proven, low: reported - spread, high: reported + spread }];
   });
   return { means, seconds: means.length > 0 ? length * step : null };
 }
+
+// Whether a mean is too low for luck to excuse, and by enough to matter.
+export const fallsShort = ({ reported, proven, low }) =>
+  reported - proven > Math.max(2 * (reported - low), 0.1 * reported);
 
 function shape(name, attributes, text = "") {
   const node = document.createElementNS("http://www.w3.org/2000/svg", name);
@@ -64,7 +68,7 @@ export function drawPlot(svg, history, means) {
   const bottom = height - MARGIN.bottom;
   const x = (age) => right - ((right - left) * (age - newest)) / span;
   const y = (rate) => bottom - (bottom - MARGIN.top) * Math.min(rate / top, 1);
-  const trace = (points, key) => points.map((point) => `${x(point.age)},${y(point[key])}`).join(" ");
+  const trace = (points, key) => points.map((p) => `${x(p.age)},${y(p[key])}`).join(" ");
 
   const axes = [];
   for (let rate = 0; rate < top + rateStep / 2; rate += rateStep) {

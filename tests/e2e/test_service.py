@@ -1,0 +1,40 @@
+"""What the miner tells systemd."""
+
+import socket
+import uuid
+
+import pytest
+
+from harness.monitor import Api
+from harness.process import PATIENCE, free_port
+
+
+@pytest.fixture(params=["abstract", "file"])
+def manager(request, tmp_path, monkeypatch):
+    """Its socket, and the environment that systemd would give."""
+    monkeypatch.chdir(tmp_path)  # a socket's path has to be short
+    name = f"@midstate-{uuid.uuid4()}" if request.param == "abstract" else "notify"
+    with socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as listener:
+        listener.bind(name.replace("@", "\0"))
+        listener.settimeout(PATIENCE)
+        yield listener, {"NOTIFY_SOCKET": name, "WATCHDOG_USEC": "60000000"}
+
+
+def hear(listener, line):
+    for _ in range(2 * PATIENCE):
+        if line in listener.recv(4096).decode().splitlines():
+            return
+    pytest.fail(f"the service manager never heard {line}")
+
+
+@pytest.mark.sanitized
+def test_it_is_ready_and_alive_both_waiting_and_mining(miner, pool, manager):
+    listener, env = manager
+    pool.stop()
+    mining = miner.on(pool, "-b", free_port(), env=env)
+    assert listener.recv(4096).startswith(b"READY=1\n")
+    assert Api(mining).records("summary")
+    hear(listener, "WATCHDOG=1")
+    pool.start()
+    hear(listener, "STATUS=Mining")
+    hear(listener, "WATCHDOG=1")
