@@ -152,10 +152,11 @@ static bool read_stray(struct arguments *arguments, const char *word, struct err
     const struct command_row *row;
     for (size_t i = 0; (row = command_at(i)); i++)
         if (row->words)
-            suggestion_offer(&nearest, row->words);
+            suggestion_offer(&nearest, options_format(arguments->reading->options, "%.*s",
+                                                      (int)strcspn(row->words, " "), row->words));
     if (nearest.name)
         return fail(error,
-                    "argument %d is not an option; did you mean 'midstate %s ...'? "
+                    "argument %d is no option or whole command; did you mean 'midstate %s ...'? "
                     "--help lists the commands",
                     position, nearest.name);
     reading_note(arguments->reading,
