@@ -34,7 +34,7 @@ static const struct option_row general_options[] = {
      .set = set_algo, POOL(SCOPE_POOLS, config.algo)},
     {"config", 'c', "FILE", FOR_ALL,
      "Read options from a JSON file. The command line wins over it.", .set = set_text,
-     PROGRAM(config_file), .vital = true},
+     PROGRAM(config_file)},
     {"time-limit", 0, "S", FOR_MINER, "Stop after this many seconds.", .set = set_real,
      PROGRAM(time_limit), RANGE(0, 1e9)},
     {"shares-limit", 0, "N", FOR_MINER, "Stop once the pools have answered this many shares.",

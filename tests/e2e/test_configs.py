@@ -32,7 +32,7 @@ def test_pool(miner, make_pool, tmp_path):
 
 
 def test_failover(miner, make_pool, authority, tmp_path):
-    pools = [make_pool("blake", password="x", tls=authority.issue("127.0.0.1")),
+    pools = [make_pool("blake", password="x", tls=authority.issue().context),
              make_pool("blake", password="x"), make_pool("blakecoin", password="c=BLC")]
     placeholders = ["pool.example:3443", "backup.example:3333", "other.example:3333"]
     running = miner(*example("failover.json", tmp_path,
@@ -56,7 +56,7 @@ def test_solo(miner, make_bcoin, tmp_path):
 
 def test_decred(miner, make_pool, authority, tmp_path):
     """As far as the login; Decred's own tests take it from there."""
-    pool, node = make_pool(), make_pool(tls=authority.issue("127.0.0.1"))
+    pool, node = make_pool(), make_pool(tls=authority.issue().context)
     running = miner(*example("decred.json", tmp_path, {
         "pool.example:5550": pool.address, "127.0.0.1:9109": node.address,
         "/var/lib/dcrd/rpc.cert": authority.file}))
