@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from harness.monitor import Api
+from harness.monitor import Api, Web, mine_on_gpus
 from harness.process import PATIENCE, free_port
 
 
@@ -38,3 +38,16 @@ def test_it_is_ready_and_alive_both_waiting_and_mining(miner, pool, manager):
     pool.start()
     hear(listener, "STATUS=Mining")
     hear(listener, "WATCHDOG=1")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("manager", ["abstract"], indirect=True)
+def test_the_watchdog_starves_while_the_only_device_hangs(miner, pool, manager):
+    listener, env = manager
+    mining = mine_on_gpus(miner, pool, "hang@1", "--exit-on-fault", env=env)
+    web = Web(mining)
+    hear(listener, "WATCHDOG=1")
+    listener.settimeout(1.5)
+    with pytest.raises(TimeoutError):
+        hear(listener, "a line that never comes")
+    assert web.status()["devices"][0]["state"] == "mining"  # the miner has yet to notice

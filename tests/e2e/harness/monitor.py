@@ -6,6 +6,7 @@ import re
 import socket
 from collections import namedtuple
 
+from .miner import RIG
 from .process import PATIENCE, wait_until
 
 SERVE_HTTP = ("--http-bind", "127.0.0.1:0")
@@ -73,6 +74,12 @@ class Web:
         lines = self.request("/metrics").text.splitlines()
         samples = [line.rpartition(" ") for line in lines if not line.startswith("#")]
         return {name: float(value) for name, _, value in samples}
+
+
+def mine_on_gpus(miner, pool, gpus, *arguments, env):
+    """`gpus` lists test GPUs as tests/rig/ reads them."""
+    return miner.on(pool, "--backend", "test", *SERVE_HTTP, *arguments, program=RIG,
+                    env={"MIDSTATE_GPUS": gpus, "MIDSTATE_GPU_RATE": "1e6"} | env)
 
 
 def reject_shares(pool, reason):
