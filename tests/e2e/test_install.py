@@ -98,7 +98,7 @@ def test_a_clone_builds_installs_and_mines(miner, pool, tmp_path):
     run(*git, "add", "--all")
     run(*git, "commit", "--no-verify", "--message", "The working tree")
     run("git", "clone", origin.as_uri(), clone)
-    run("make", "-j2", "install", "NVCC=", "CFLAGS=-O1", f"PREFIX={tmp_path}/prefix", cwd=clone)
+    run("make", "-j2", "install", "NVCC=", "CFLAGS=-O0", f"PREFIX={tmp_path}/prefix", cwd=clone)
     assert run("git", "status", "--porcelain", cwd=clone) == ""
     shutil.rmtree(clone)
     miner.on(pool, program=tmp_path / "prefix/bin/midstate")
