@@ -4,6 +4,8 @@ import re
 
 import pytest
 
+from harness.getwork import Dcrd
+from harness.pool import hang_up
 from harness.process import ROOT, wait_until
 
 
@@ -55,12 +57,15 @@ def test_solo(miner, make_bcoin, tmp_path):
 
 
 def test_decred(miner, make_pool, authority, tmp_path):
-    """As far as the login; Decred's own tests take it from there."""
-    pool, node = make_pool(), make_pool(tls=authority.issue().context)
+    pool, identity = make_pool(), authority.issue(self_signed=True)
+    pool.handlers["mining.authorize"] = hang_up
+    node = make_pool(kind=Dcrd, bits=0x1F00FFFF, tls=identity.context)
     running = miner(*example("decred.json", tmp_path, {
-        "pool.example:5550": pool.address, "127.0.0.1:9109": node.address,
-        "/var/lib/dcrd/rpc.cert": authority.file}))
+        "pool.example:5550": pool.address, "127.0.0.1:9109": f"127.0.0.1:{node.port}",
+        "RPC_USER": node.user, "RPC_PASSWORD": node.password,
+        "/var/lib/dcrd/rpc.cert": identity.certificate}))
     assert pool.wait_for_requests("mining.authorize")[0].params == ["WALLET.rig1", "x"]
+    wait_until(lambda: node.growth > 0, "a block at the backup")
     assert not running.matching("decred.json")
 
 
