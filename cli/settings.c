@@ -19,7 +19,7 @@ bool setting_is_url(const struct setting *setting)
     return setting->row->set == set_url;
 }
 
-static char *format_new(const char *format, va_list arguments)
+__attribute__((format(printf, 1, 0))) static char *format_new(const char *format, va_list arguments)
 {
     char *text;
     return must(vasprintf(&text, format, arguments) < 0 ? NULL : text);
