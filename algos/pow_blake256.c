@@ -18,18 +18,20 @@ static void hash8(const uint8_t *header, struct u256 *hash)
 static struct blake256_job prepare(const uint8_t *header, uint32_t zero_bits, int rounds)
 {
     static const uint32_t pi[16] = {BLAKE256_PI};
-    struct blake256_job job = {.zero_bits = __builtin_bswap32(zero_bits)};
+    struct blake256_job job = {0};
     for (int i = 0; i < BLAKE256_NONCE; i++)
         for (int j = 0; j < 16; j++)
             job.input[i][j] = load_be32(header + 64 + 4 * i) ^ pi[j];
 
     blake256_midstate(header, 1, rounds, job.v);
-    job.midstate_7 = job.v[7];
+    job.test = blake_turn_test(job.v[7], byte_swap(zero_bits));
     for (int i = 0; i < 8; i++)
         job.v[8 + i] = i == 4 || i == 5 ? pi[i] ^ BLAKE256_BITS : pi[i];
-    for (int nth = 0; nth < 16; nth++)
-        if (blake_half_is_early(0, nth, BLAKE256_NONCE))
-            blake256_half(job.v, &job, 0, 0, nth, (struct mix){0});
+
+    struct blake_state state;
+    blake_resume(&state, job.v, true);
+    blake256_rounds(&state, &job, 0, rounds, (struct mix){0});
+    memcpy(job.v, state.v, sizeof job.v);
     return job;
 }
 

@@ -24,14 +24,16 @@ static struct blake3_job prepare(const uint8_t *header, uint32_t zero_bits, int 
               0,
               4 * BLAKE3_WORDS,
               BLAKE3_CHUNK_END | BLAKE3_ROOT},
-        .zero_bits = zero_bits,
+        .test = blake_turn_test(0, zero_bits),
     };
     blake3_midstate(header, 2, job.v);
     for (int i = 0; i < BLAKE3_WORDS; i++)
         job.message[i] = i == counter ? 0 : load_le32(header + LAST_BLOCK + 4 * i);
-    for (int nth = 0; nth < 16; nth++)
-        if (blake_half_is_early(0, nth, counter))
-            blake3_half(job.v, &job, 0, counter, 0, nth, (struct mix){0});
+
+    struct blake_state state;
+    blake_resume(&state, job.v, true);
+    blake3_rounds(&state, &job, 0, counter, (struct mix){0});
+    memcpy(job.v, state.v, sizeof job.v);
     return job;
 }
 

@@ -13,7 +13,7 @@ static void hash_header(const uint8_t *header, struct u256 *hash)
 
 static void prepare(const uint8_t *header, uint32_t zero_bits, struct job *job)
 {
-    kernel_job contents = {.zero_bits = __builtin_bswap32(zero_bits)};
+    kernel_job contents = {.zero_bits = byte_swap(zero_bits)};
     sha1_midstate(header, 1, contents.state);
     contents.midstate_4 = contents.state[4];
     for (int t = 0; t < SHA1_NONCE; t++) {

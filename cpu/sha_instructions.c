@@ -1,6 +1,9 @@
 /* SHA-256d on x86's SHA instructions, which outrun AVX2's eight lanes. Their SHA-1 does not. */
 #include <immintrin.h>
 
+#define USES_SHA __attribute__((target("sha,ssse3")))
+#define HASH_FN static inline __attribute__((always_inline, unused)) USES_SHA
+
 #include "algos/kernels/sha256d.h"
 #include "cpu/scan.h"
 
@@ -70,7 +73,8 @@ HASH_FN struct stream digest_stream(struct state state, struct state midstate)
                             four(0x80000000, 0, 0, 0), four(0, 0, 0, 256)}};
 }
 
-void scan_sha_sha256d(const struct job *job, struct range range, struct candidates *candidates)
+USES_SHA void scan_sha_sha256d(const struct job *job, struct range range,
+                               struct candidates *candidates)
 {
     static const u32 iv[8] = {SHA256_IV}, k[64] = {SHA256_K};
     kernel_job contents;

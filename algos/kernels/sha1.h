@@ -5,7 +5,7 @@
 #include "algos/rounds/sha1.h"
 
 #define RUN_STEPS 256
-#define KERNEL_MIXES(MIX) MIX(1, 0)
+#define KERNEL_MIXES(MIX) MIX("imad", 1, 0)
 
 /* The digest's last word is known four rounds before the end. */
 enum { SHA1_NONCE = 3, SHA1_ROUNDS = 76, SHA1_STEP_BITS = 8 };

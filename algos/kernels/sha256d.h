@@ -2,55 +2,65 @@
 #include "algos/rounds/sha256.h"
 
 #define RUN_STEPS 64
-#define KERNEL_MIXES(MIX) MIX(1, 0) MIX(1, 32)
+#define KERNEL_MIXES(MIX) MIX("imad", 1, 0) MIX("imad+32", 1, 32)
 
-enum { SHA256D_NONCE = 3 };
+/* From word 34 on, every term of the header's schedule moves with the nonce. */
+enum { SHA256D_NONCE = 3, SHA256D_ALL_MOVE = 34 };
 
 typedef struct {
     u32 midstate[8];
-    u32 state[8]; /* after the rounds before the nonce */
-    u32 message[SHA256D_NONCE];
+    u32 state[8]; /* after the nonce's round, for a nonce of 0 */
+    u32 still_terms[SHA256D_ALL_MOVE - 16];
+    u32 message[SHA256D_NONCE]; /* for the SHA instructions, which make their own schedule */
     u32 zero_bits;
 } kernel_job;
 #include "algos/rounds/counting.h"
 
-/* Puts the padding after a block's first `words`, in a message of `bits`. */
-HASH_FN void sha256d_pad(word w[16], int words, u32 bits)
+/* A block of `words` zeros and then the padding of a message of `bits`. */
+HASH_FN void sha256d_pad(struct sha256_schedule *schedule, int words, u32 bits, u32 moving)
 {
     UNROLL
-    for (int t = words; t < 16; t++)
-        w[t] = SPLAT(t == words ? 0x80000000 : t == 15 ? bits : 0);
+    for (int t = 0; t < 16; t++)
+        schedule->w[t] = SPLAT(t == words ? 0x80000000 : t == 15 ? bits : 0);
+    schedule->moving = moving;
+}
+
+HASH_FN void sha256d_header(word s[8], JOB_SPACE const kernel_job *job, word nonce, struct mix mix)
+{
+    struct sha256_schedule schedule;
+    sha256d_pad(&schedule, SHA256D_NONCE + 1, 640, 1 << SHA256D_NONCE);
+    schedule.w[SHA256D_NONCE] = nonce;
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        s[i] = i % 4 == 0 ? nonce + job->state[i] : SPLAT(job->state[i]);
+    UNROLL
+    for (int t = SHA256D_NONCE + 1; t < 64; t++) {
+        if (t >= 16)
+            sha256_expand(&schedule, t, SPLAT(t < SHA256D_ALL_MOVE ? job->still_terms[t - 16] : 0),
+                          mix);
+        sha256_round(s, &schedule, t, t - SHA256D_NONCE, mix);
+    }
 }
 
 HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
 {
     const u32 iv[8] = {SHA256_IV};
-    struct sha256_schedule header, digest;
     word s[8];
+    sha256d_header(s, job, run_index_swapped(run, step), mix);
 
-    UNROLL
-    for (int i = 0; i < SHA256D_NONCE; i++)
-        header.w[i] = SPLAT(job->message[i]);
-    header.w[SHA256D_NONCE] = run_index_swapped(run, step);
-    header.moving = 1 << SHA256D_NONCE;
-    sha256d_pad(header.w, SHA256D_NONCE + 1, 640);
-    UNROLL
-    for (int i = 0; i < 8; i++)
-        s[i] = SPLAT(job->state[i]);
-    UNROLL
-    for (int t = SHA256D_NONCE; t < 64; t++)
-        sha256_round(s, &header, t, t - SHA256D_NONCE, mix);
-
+    struct sha256_schedule schedule;
+    sha256d_pad(&schedule, 8, 256, 0xff);
     UNROLL
     for (int i = 0; i < 8; i++) {
-        digest.w[i] = s[i] + job->midstate[i];
+        schedule.w[i] = s[i] + job->midstate[i];
         s[i] = SPLAT(iv[i]);
     }
-    digest.moving = 0xff;
-    sha256d_pad(digest.w, 8, 256);
     /* The last three rounds only pass the fifth word of the state along to the eighth. */
     UNROLL
-    for (int t = 0; t < 61; t++)
-        sha256_round(s, &digest, t, t, mix);
+    for (int t = 0; t < 61; t++) {
+        if (t >= 16)
+            sha256_expand(&schedule, t, sha256_still_terms(&schedule, t), mix);
+        sha256_round(s, &schedule, t, t, mix);
+    }
     return (s[4] + iv[7]) & job->zero_bits;
 }

@@ -1,31 +1,102 @@
-/* The round that BLAKE-256 and BLAKE3 share, in 16 halves of a G function, one for each input. */
+/* The round that BLAKE-256 and BLAKE3 share, in 16 halves of a G function, one for each input.
+ *
+ * The host and the kernel run the same rounds and share out the work: the host does each operation
+ * that the index has not reached yet, and the kernel goes on from there. All of that bookkeeping
+ * folds away when a kernel is compiled. */
 #ifndef ALGOS_ROUNDS_BLAKE_H
 #define ALGOS_ROUNDS_BLAKE_H
 
 #include "algos/rounds/words.h"
 
+struct blake_state {
+    word v[16];
+    word unrotated[16]; /* each word before its latest rotation */
+    u32 taken;          /* a bit for each word that the kernel has read or written */
+    int on_host;
+};
+
+HASH_FN void blake_resume(struct blake_state *s, JOB_SPACE const u32 *v, int on_host)
+{
+    UNROLL
+    for (int i = 0; i < 16; i++)
+        s->v[i] = SPLAT(v[i]);
+    s->taken = 0;
+    s->on_host = on_host;
+}
+
+/* Whether an operation on these two words is this side's to do. */
+HASH_FN int blake_does(struct blake_state *s, int to, int from)
+{
+    u32 both = 1U << to | 1U << from;
+    int kernels = (s->taken & both) != 0;
+    s->taken |= kernels ? both : 0;
+    return kernels != s->on_host;
+}
+
+HASH_FN void blake_add(struct blake_state *s, int to, int from, struct mix mix)
+{
+    int both_move = (s->taken >> to & s->taken >> from & 1) != 0;
+    if (blake_does(s, to, from))
+        s->v[to] = sum(s->v[to], s->v[from], mix_if(both_move, mix));
+}
+
+HASH_FN void blake_xor_rotate(struct blake_state *s, int to, int from, int bits, int nth,
+                              struct mix mix)
+{
+    if (!blake_does(s, to, from))
+        return;
+    word x = s->unrotated[to] = s->v[to] ^ s->v[from];
+    s->v[to] = bits == 16 ? swap_halves(x, nth, mix) : ROTR(x, bits);
+}
+
 /* `input_moves` says whether the input changes with the index. */
-HASH_FN void blake_half(word v[16], int round, int nth, word input, int input_moves, struct mix mix)
+HASH_FN void blake_half(struct blake_state *s, int round, int nth, word input, int input_moves,
+                        struct mix mix)
 {
     int column = nth / 2 % 4, skew = nth / 8;
     int a = column, b = 4 + (column + skew) % 4;
     int c = 8 + (column + 2 * skew) % 4, d = 12 + (column + 3 * skew) % 4;
 
-    /* Much of the first round is the same for every index, and + lets the compiler see that. */
-    mix = mix_if(round > 0, mix);
-    v[a] = sum(sum(v[a], input, mix_if(input_moves, mix)), v[b], mix);
-    v[d] ^= v[a];
-    v[d] = nth % 2 ? ROTR(v[d], 8) : swap_halves(v[d], 8 * round + nth / 2, mix);
-    v[c] = sum(v[c], v[d], mix);
-    v[b] ^= v[c];
-    v[b] = nth % 2 ? ROTR(v[b], 7) : ROTR(v[b], 12);
+    /* Of a's two terms, the one that is likelier to be the host's comes first. */
+    if (input_moves) {
+        blake_add(s, a, b, mix);
+        s->taken |= 1U << a;
+    }
+    if (blake_does(s, a, a))
+        s->v[a] = sum(s->v[a], input, mix_if(input_moves, mix));
+    if (!input_moves)
+        blake_add(s, a, b, mix);
+    blake_xor_rotate(s, d, a, nth % 2 ? 8 : 16, 8 * round + nth / 2, mix);
+    blake_add(s, c, d, mix);
+    blake_xor_rotate(s, b, c, nth % 2 ? 7 : 12, 0, mix);
 }
 
-/* Whether a half comes before the index, which is the odd message word `counter`, or beside it.
- * The host does those. */
-HASH_FN int blake_half_is_early(int round, int nth, int counter)
+/* In the last round many rotations feed one sum alone, and left to itself, the compiler makes
+ * the two a single instruction. */
+HASH_FN struct mix blake_mix(int round, int rounds, struct mix mix)
 {
-    return round == 0 && nth / 8 <= counter / 8 && nth != counter;
+    mix.sums &= round < rounds - 1;
+    return mix;
+}
+
+/* The digest's last word is v[7] ^ v[15] ^ the feed-forward, and the compiler drops whatever feeds
+ * only the other seven. Those words end in rotations by 7 and by 8, and one by 1 serves for both
+ * if the host turns the test instead. */
+struct blake_test {
+    u32 feed_forward, zero_bits;
+};
+
+HASH_FN struct blake_test blake_turn_test(u32 feed_forward, u32 zero_bits)
+{
+    struct blake_test test = {feed_forward << 8 | feed_forward >> 24,
+                              zero_bits << 7 | zero_bits >> 25};
+    return test;
+}
+
+HASH_FN word blake_apply_test(const struct blake_state *s, struct blake_test test)
+{
+    word low = s->unrotated[15] ^ test.feed_forward;
+    return (s->unrotated[7] ^ ROTR(low, 1)) & test.zero_bits;
 }
 
 #endif

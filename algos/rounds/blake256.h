@@ -8,9 +8,9 @@
 enum { BLAKE256_NONCE = 3, BLAKE256_BITS = 640 };
 
 struct blake256_job {
-    u32 v[16];                     /* the state after the early halves */
+    u32 v[16];                     /* the state, as far as the host takes it */
     u32 input[BLAKE256_NONCE][16]; /* each word before the nonce, XOR each constant */
-    u32 midstate_7, zero_bits;
+    struct blake_test test;
 };
 
 /* The word that a half takes: a message word XOR a constant. */
@@ -23,31 +23,29 @@ HASH_FN word blake256_input(JOB_SPACE const struct blake256_job *job, word nonce
     return i == BLAKE256_NONCE ? nonce ^ SPLAT(pi[j]) : SPLAT(padding[i] ^ pi[j]);
 }
 
-HASH_FN void blake256_half(word v[16], JOB_SPACE const struct blake256_job *job, word nonce,
-                           int round, int nth, struct mix mix)
+HASH_FN void blake256_rounds(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
+                             word nonce, int rounds, struct mix mix)
 {
     const unsigned char sigma[10][16] = {BLAKE256_SIGMA};
-    int i = sigma[round % 10][nth], j = sigma[round % 10][nth ^ 1];
-    blake_half(v, round, nth, blake256_input(job, nonce, i, j), i == BLAKE256_NONCE, mix);
+    UNROLL
+    for (int round = 0; round < rounds; round++) {
+        struct mix round_mix = blake_mix(round, rounds, mix);
+        UNROLL
+        for (int nth = 0; nth < 16; nth++) {
+            int i = sigma[round % 10][nth], j = sigma[round % 10][nth ^ 1];
+            blake_half(s, round, nth, blake256_input(job, nonce, i, j), i == BLAKE256_NONCE,
+                       round_mix);
+        }
+    }
 }
 
-/* The bits of the digest's last word that must be zero. The compiler drops whatever feeds only
- * the other seven. */
 HASH_FN word blake256_test(JOB_SPACE const struct blake256_job *job, word nonce, int rounds,
                            struct mix mix)
 {
-    word v[16];
-    UNROLL
-    for (int i = 0; i < 16; i++)
-        v[i] = SPLAT(job->v[i]);
-    UNROLL
-    for (int round = 0; round < rounds; round++) {
-        UNROLL
-        for (int nth = 0; nth < 16; nth++)
-            if (!blake_half_is_early(round, nth, BLAKE256_NONCE))
-                blake256_half(v, job, nonce, round, nth, mix);
-    }
-    return (v[7] ^ v[15] ^ job->midstate_7) & job->zero_bits;
+    struct blake_state s;
+    blake_resume(&s, job->v, 0);
+    blake256_rounds(&s, job, nonce, rounds, mix);
+    return blake_apply_test(&s, job->test);
 }
 
 #endif

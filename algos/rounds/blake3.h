@@ -8,13 +8,14 @@
 enum { BLAKE3_NONCE = 3, BLAKE3_LAST_EXTRA = 11, BLAKE3_WORDS = 13 };
 
 struct blake3_job {
-    u32 v[16]; /* the state after the early halves */
+    u32 v[16]; /* the state, as far as the host takes it */
     u32 message[BLAKE3_WORDS];
-    u32 zero_bits;
+    struct blake_test test;
 };
 
-HASH_FN void blake3_half(word v[16], JOB_SPACE const struct blake3_job *job, word index,
-                         int counter, int round, int nth, struct mix mix)
+/* The index is message word `counter`. */
+HASH_FN void blake3_rounds(struct blake_state *s, JOB_SPACE const struct blake3_job *job,
+                           word index, int counter, struct mix mix)
 {
     const unsigned char schedule[7][16] = {
         {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
@@ -25,27 +26,25 @@ HASH_FN void blake3_half(word v[16], JOB_SPACE const struct blake3_job *job, wor
         {9, 14, 11, 5, 8, 12, 15, 1, 13, 3, 0, 10, 2, 6, 4, 7},
         {11, 15, 5, 0, 1, 9, 8, 6, 14, 10, 2, 12, 3, 4, 7, 13},
     };
-    int i = schedule[round][nth];
-    word input = i == counter ? index : SPLAT(i < BLAKE3_WORDS ? job->message[i] : 0);
-    blake_half(v, round, nth, input, i == counter, mix);
+    UNROLL
+    for (int round = 0; round < 7; round++) {
+        struct mix round_mix = blake_mix(round, 7, mix);
+        UNROLL
+        for (int nth = 0; nth < 16; nth++) {
+            int i = schedule[round][nth];
+            word input = i == counter ? index : SPLAT(i < BLAKE3_WORDS ? job->message[i] : 0);
+            blake_half(s, round, nth, input, i == counter, round_mix);
+        }
+    }
 }
 
-/* The bits of the digest's last word that must be zero, with the index in word `counter`. */
 HASH_FN word blake3_test(JOB_SPACE const struct blake3_job *job, word index, int counter,
                          struct mix mix)
 {
-    word v[16];
-    UNROLL
-    for (int i = 0; i < 16; i++)
-        v[i] = SPLAT(job->v[i]);
-    UNROLL
-    for (int round = 0; round < 7; round++) {
-        UNROLL
-        for (int nth = 0; nth < 16; nth++)
-            if (!blake_half_is_early(round, nth, counter))
-                blake3_half(v, job, index, counter, round, nth, mix);
-    }
-    return (v[7] ^ v[15]) & job->zero_bits;
+    struct blake_state s;
+    blake_resume(&s, job->v, 0);
+    blake3_rounds(&s, job, index, counter, mix);
+    return blake_apply_test(&s, job->test);
 }
 
 #endif

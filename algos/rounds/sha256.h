@@ -16,37 +16,44 @@ HASH_FN int sha256_moves(const struct sha256_schedule *schedule, int t)
     return (schedule->moving >> t % 16 & 1) != 0;
 }
 
-/* Replaces word t - 16 with word t. Its terms that stand still are added up apart, so that the
- * compiler can take them out of the search's loop. */
-HASH_FN void sha256_expand(struct sha256_schedule *schedule, int t, struct mix mix)
+/* Word t is a sum of four terms. This adds up those that move, or those that do not. */
+HASH_FN word sha256_terms(const struct sha256_schedule *schedule, int t, int moving, struct mix mix)
 {
     const int from[4] = {t - 16, t - 7, t - 15, t - 2};
     word x = schedule->w[from[2] % 16], y = schedule->w[from[3] % 16];
-    word x_shifted = shift_right(x, 3, 2 * t, mix_if(sha256_moves(schedule, from[2]), mix));
-    word y_shifted = shift_right(y, 10, 2 * t + 1, mix_if(sha256_moves(schedule, from[3]), mix));
+    mix = mix_if(moving, mix);
     const word term[4] = {schedule->w[from[0] % 16], schedule->w[from[1] % 16],
-                          XOR3(ROTR(x, 7), ROTR(x, 18), x_shifted),
-                          XOR3(ROTR(y, 17), ROTR(y, 19), y_shifted)};
-    word still = {0}, moving = {0};
-    int moves = 0;
+                          XOR3(ROTR(x, 7), ROTR(x, 18), shift_right(x, 3, 2 * t, mix)),
+                          XOR3(ROTR(y, 17), ROTR(y, 19), shift_right(y, 10, 2 * t + 1, mix))};
+    word total = SPLAT(0);
+    int added = 0;
     UNROLL
-    for (int i = 0; i < 4; i++) {
-        if (sha256_moves(schedule, from[i]))
-            moving = sum(term[i], moving, mix_if(moves++, mix));
-        else
-            still += term[i];
-    }
-    schedule->w[t % 16] = moving + still;
-    schedule->moving |= (u32)(moves > 0) << t % 16;
+    for (int i = 0; i < 4; i++)
+        if (sha256_moves(schedule, from[i]) == moving)
+            total = sum(term[i], total, mix_if(added++, mix));
+    return total;
+}
+
+HASH_FN word sha256_still_terms(const struct sha256_schedule *schedule, int t)
+{
+    const struct mix plain = {0, 0, 0};
+    return sha256_terms(schedule, t, 0, plain);
+}
+
+/* Replaces word t - 16 with word t, given its still terms. */
+HASH_FN void sha256_expand(struct sha256_schedule *schedule, int t, word still, struct mix mix)
+{
+    int moves = sha256_moves(schedule, t - 7) | sha256_moves(schedule, t - 15) |
+                sha256_moves(schedule, t - 2);
+    schedule->w[t % 16] = sha256_terms(schedule, t, 1, mix) + still;
+    schedule->moving |= (u32)moves << t % 16;
 }
 
 /* `age` counts the rounds since the index entered: it takes four to reach the whole state. */
-HASH_FN void sha256_round(word s[8], struct sha256_schedule *schedule, int t, int age,
+HASH_FN void sha256_round(word s[8], const struct sha256_schedule *schedule, int t, int age,
                           struct mix mix)
 {
     const u32 k[64] = {SHA256_K};
-    if (t >= 16)
-        sha256_expand(schedule, t, mix);
     word a = s[0], b = s[1], c = s[2], d = s[3], e = s[4], f = s[5], g = s[6], h = s[7];
     struct mix near = mix_if(age >= 1, mix), far = mix_if(age >= 4, mix);
     int input_moves = sha256_moves(schedule, t);

@@ -49,16 +49,16 @@ HASH_FN word byte_swap(word x)
 /* An NVIDIA GPU has two integer pipes. A hash alone keeps one busy with logic and rotations, and
  * leaves the multiplier idle; a mix says what to move there. It never changes a result. */
 struct mix {
-    int sums;   /* whether to add by multiplying by `one` */
-    int shifts; /* how many to move, of every MIX_SHIFTS that can be */
-    u32 one;    /* 1, but the compiler must not know */
+    int sums;                   /* whether to add by multiplying by 1 */
+    int shifts;                 /* how many to move, of every MIX_SHIFTS that can be */
+    JOB_SPACE const u32 *power; /* power[n] is 2^n, but the compiler must not know */
 };
 
 enum { MIX_SHIFTS = 32 };
 
 HASH_FN struct mix mix_if(int condition, struct mix mix)
 {
-    struct mix chosen = {condition ? mix.sums : 0, condition ? mix.shifts : 0, mix.one};
+    struct mix chosen = {condition ? mix.sums : 0, condition ? mix.shifts : 0, mix.power};
     return chosen;
 }
 
@@ -70,25 +70,26 @@ HASH_FN int moves_shift(int nth, struct mix mix)
 
 #ifndef MULTIPLY_ADD
 #define MULTIPLY_ADD(x, factor, y) ((x) * (factor) + (y))
-#define HIGH_HALF(x) ((x) >> 16)
-#define SHIFT_BY_MULTIPLYING(x, bits, one) ((x) >> (bits))
+#define HIGH_HALF(x, power) ((x) >> 16)
+#define SHIFT_BY_MULTIPLYING(x, bits, power) ((x) >> (bits))
 #endif
 
 /* For two words that both change with the index. Add any other with +: the multiplier takes one
- * operand that is no register, and `one` needs that place. */
+ * operand that is no register, and the factor needs that place. */
 HASH_FN word sum(word x, word y, struct mix mix)
 {
-    return mix.sums ? MULTIPLY_ADD(x, mix.one, y) : x + y;
+    return mix.sums ? MULTIPLY_ADD(x, mix.power[0], y) : x + y;
 }
 
 HASH_FN word swap_halves(word x, int nth, struct mix mix)
 {
-    return moves_shift(nth, mix) ? MULTIPLY_ADD(x, mix.one << 16, HIGH_HALF(x)) : ROTR(x, 16);
+    return moves_shift(nth, mix) ? MULTIPLY_ADD(x, mix.power[16], HIGH_HALF(x, mix.power))
+                                 : ROTR(x, 16);
 }
 
 HASH_FN word shift_right(word x, int bits, int nth, struct mix mix)
 {
-    return moves_shift(nth, mix) ? SHIFT_BY_MULTIPLYING(x, bits, mix.one) : x >> bits;
+    return moves_shift(nth, mix) ? SHIFT_BY_MULTIPLYING(x, bits, mix.power) : x >> bits;
 }
 
 #endif

@@ -7,13 +7,15 @@ OBJECTS += $(BUILD)/cpu/cpu.o
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 CPU_SETS += avx2 avx512
 OBJECTS += $(BUILD)/cpu/sha_instructions.o
+# GCC builds each constant with a vector instruction, where a load would be free.
+SCAN_TUNING := $(if $(findstring clang,$(shell $(CC) --version)),,-mtune-ctrl=^inter_unit_moves_to_vec)
 endif
 CPU_FLAGS_avx2 := -mavx2
 CPU_FLAGS_avx512 := -mavx512f
 
 # Unrolled rounds are of no use unoptimized, and take minutes to compile instrumented.
 KERNEL_CFLAGS := -O2 -g1 -fno-sanitize=all
-$(BUILD)/cpu/sha_instructions.o: override CFLAGS += $(KERNEL_CFLAGS) -msha -mssse3
+$(BUILD)/cpu/sha_instructions.o: override CFLAGS += $(KERNEL_CFLAGS)
 
 CPU_SCANS := $(foreach set,$(CPU_SETS),$(KERNELS:%=$(BUILD)/cpu/$(set)/%.o))
 OBJECTS += $(CPU_SCANS)
@@ -21,4 +23,5 @@ OBJECTS += $(CPU_SCANS)
 $(CPU_SCANS): $(BUILD)/cpu/%.o: cpu/scan.c
 	@mkdir -p $(@D)
 	@echo "  CC    $< ($(*F), $(*D))"
-	@$(COMPILE) $(KERNEL_CFLAGS) $(CPU_FLAGS_$(*D)) -DINSTRUCTIONS=$(*D) -DKERNEL=$(*F) -c $< -o $@
+	@$(COMPILE) $(KERNEL_CFLAGS) $(SCAN_TUNING) $(CPU_FLAGS_$(*D)) \
+	    -DINSTRUCTIONS=$(*D) -DKERNEL=$(*F) -c $< -o $@

@@ -1,0 +1,206 @@
+#include "cuda/cuda.h"
+
+#include "cuda/errors.h"
+#include "cuda/scan.h"
+#include "util/memory.h"
+#include "util/text.h"
+
+/* One more than is of use, to tell a full list from one that overflowed. */
+enum { ENTRIES = CANDIDATES_MAX + 1 };
+
+/* What one scan in flight owns. Each has a stream, so that the next fills the GPU as it drains. */
+struct slot {
+    cudaStream_t stream;
+    cudaEvent_t done;
+    uint32_t *count;
+    uint64_t *entries; /* the kernel writes them straight into the host's memory */
+    bool count_is_zero;
+};
+
+struct cuda_device {
+    struct device device;
+    struct device_info info;
+    struct slot slot[SCANS_IN_FLIGHT_MAX];
+    unsigned started, collected;
+};
+
+#define VARIANTS(name) cuda_variants_##name,
+static const struct cuda_variant *const variants[KERNEL_COUNT] = {EACH_KERNEL(VARIANTS)};
+
+static unsigned megahertz(enum cudaDeviceAttr clock, int ordinal)
+{
+    int kilohertz;
+    return cudaDeviceGetAttribute(&kilohertz, clock, ordinal) == cudaSuccess ? kilohertz / 1000 : 0;
+}
+
+static cudaError_t describe(int ordinal, struct device_info *info)
+{
+    struct cudaDeviceProp card;
+    cudaError_t code = cudaGetDeviceProperties(&card, ordinal);
+    if (code)
+        return code;
+    *info = (struct device_info){
+        .backend = &cuda_backend,
+        .ordinal = ordinal,
+        .is_gpu = true,
+        .threads = 1,
+        .sm = 10 * card.major + card.minor,
+        .core_mhz = megahertz(cudaDevAttrClockRate, ordinal),
+        .memory_mhz = megahertz(cudaDevAttrMemoryClockRate, ordinal),
+        .memory_bytes = card.totalGlobalMem,
+    };
+    TEXT_COPY(info->name, card.name);
+    snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.0", card.pciDomainID,
+             card.pciBusID, card.pciDeviceID);
+    return cudaSuccess;
+}
+
+static bool list(struct device_list *devices, struct error *error)
+{
+    setenv("CUDA_DEVICE_ORDER", "PCI_BUS_ID", 0); /* as nvidia-smi numbers them */
+    int driver = 0, count = 0;
+    if (cudaDriverGetVersion(&driver) == cudaSuccess && driver == 0)
+        return true;
+    cudaError_t code = cudaGetDeviceCount(&count);
+    if (code == cudaErrorNoDevice)
+        return true;
+    for (int ordinal = 0; !code && ordinal < count && devices->count < DEVICES_MAX; ordinal++) {
+        code = describe(ordinal, &devices->info[devices->count]);
+        devices->count += !code;
+    }
+    return cuda_status(code, NULL, error) == DEVICE_OK;
+}
+
+static const char *variant_name(const struct device_info *info, const struct job *job, unsigned n)
+{
+    (void)info;
+    const struct cuda_variant *variant = variants[job->kernel];
+    while (variant->function && n-- > 0)
+        variant++;
+    return variant->name;
+}
+
+static cudaError_t open_slot(struct slot *slot)
+{
+    cudaError_t code = cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking);
+    if (!code)
+        code = cudaEventCreateWithFlags(&slot->done, cudaEventBlockingSync | cudaEventDisableTiming);
+    if (!code)
+        code = cudaMalloc((void **)&slot->count, sizeof *slot->count);
+    if (!code)
+        code = cudaHostAlloc((void **)&slot->entries, ENTRIES * sizeof *slot->entries,
+                             cudaHostAllocMapped);
+    if (!code)
+        memset(slot->entries, 0, ENTRIES * sizeof *slot->entries);
+    return code;
+}
+
+/* Errors are of no interest here: a device is often closed because of one. */
+static void close_device(struct device *device)
+{
+    struct cuda_device *cuda = (struct cuda_device *)device;
+    for (struct slot *slot = cuda->slot; slot < cuda->slot + COUNT_OF(cuda->slot); slot++) {
+        if (!slot->stream)
+            continue;
+        cudaStreamSynchronize(slot->stream);
+        cudaStreamDestroy(slot->stream);
+        if (slot->done)
+            cudaEventDestroy(slot->done);
+        cudaFree(slot->count);
+        cudaFreeHost(slot->entries);
+    }
+    free(cuda);
+}
+
+static enum device_status open_device(const struct device_info *info, struct device **device,
+                                      struct error *error)
+{
+    struct cuda_device *cuda = NEW(struct cuda_device, 1);
+    cuda->device.backend = info->backend;
+    cuda->info = *info;
+    cudaError_t code = cudaSetDevice((int)info->ordinal);
+    if (!code)
+        code = cudaSetDeviceFlags(cudaDeviceScheduleBlockingSync);
+    for (size_t i = 0; !code && i < COUNT_OF(cuda->slot); i++)
+        code = open_slot(&cuda->slot[i]);
+    if (code)
+        close_device(&cuda->device);
+    else
+        *device = &cuda->device;
+    return cuda_status(code, info, error);
+}
+
+static cudaError_t launch(struct slot *slot, const struct job *job,
+                          const struct cuda_variant *variant, struct range range)
+{
+    if (!slot->count_is_zero) {
+        cudaError_t code = cudaMemsetAsync(slot->count, 0, sizeof *slot->count, slot->stream);
+        if (code)
+            return code;
+        slot->count_is_zero = true;
+    }
+    /* Blocks start at multiples of their size, so no thread's indexes wrap past 2^32 - 1. */
+    uint32_t block_indexes = SCAN_BLOCK_THREADS * variant->run_steps;
+    struct scan scan = {
+        .base = range.first / block_indexes * block_indexes,
+        .first = range.first,
+        .last = range.first + range.count - 1,
+        .count = slot->count,
+        .entries = slot->entries,
+        .capacity = ENTRIES,
+    };
+    for (size_t n = 0; n < COUNT_OF(scan.power); n++)
+        scan.power[n] = 1U << n;
+    dim3 grid = {(scan.last - scan.base) / block_indexes + 1, 1, 1};
+    void *arguments[] = {(void *)job->word, &scan};
+    return cudaLaunchKernel(variant->function, grid, (dim3){SCAN_BLOCK_THREADS, 1, 1}, arguments, 0,
+                            slot->stream);
+}
+
+static enum device_status start(struct device *device, const struct job *job, unsigned variant,
+                                struct range range, struct error *error)
+{
+    struct cuda_device *cuda = (struct cuda_device *)device;
+    assert(cuda->started - cuda->collected < COUNT_OF(cuda->slot));
+    assert(variant_name(&cuda->info, job, variant));
+    struct slot *slot = &cuda->slot[cuda->started % COUNT_OF(cuda->slot)];
+    cudaError_t code = cudaSuccess;
+    if (range.count > 0)
+        code = launch(slot, job, &variants[job->kernel][variant], range);
+    if (!code)
+        code = cudaEventRecord(slot->done, slot->stream);
+    cuda->started += !code;
+    return cuda_status(code, &cuda->info, error);
+}
+
+static enum device_status collect(struct device *device, struct candidates *candidates,
+                                  struct error *error)
+{
+    struct cuda_device *cuda = (struct cuda_device *)device;
+    assert(cuda->started != cuda->collected);
+    struct slot *slot = &cuda->slot[cuda->collected++ % COUNT_OF(cuda->slot)];
+    cudaError_t code = cudaEventSynchronize(slot->done);
+    if (code)
+        return cuda_status(code, &cuda->info, error);
+
+    uint32_t count = 0;
+    for (; count < ENTRIES && slot->entries[count]; count++) {
+        if (count < CANDIDATES_MAX)
+            candidates->index[count] = (uint32_t)slot->entries[count];
+        slot->entries[count] = 0;
+        slot->count_is_zero = false;
+    }
+    candidates->count = count;
+    return DEVICE_OK;
+}
+
+const struct backend cuda_backend = {
+    .name = "cuda",
+    .scans_in_flight = SCANS_IN_FLIGHT_MAX,
+    .list = list,
+    .variant_name = variant_name,
+    .open = open_device,
+    .start = start,
+    .collect = collect,
+    .close = close_device,
+};

@@ -1,0 +1,21 @@
+/* The kernels' vocabulary, in CUDA. */
+#pragma once
+
+#define HASH_FN static __device__ __forceinline__
+#define UNROLL _Pragma("unroll")
+#define TRAILING_ZEROS(scalar) (__ffs(scalar) - 1)
+
+/* nvcc does not reliably fuse two shifts into a rotation. */
+#define ROTR(x, bits) __funnelshift_r(x, x, bits)
+
+/* In assembly, or nvcc would take the common factor out of a chain of them. */
+HASH_FN unsigned multiply_add(unsigned x, unsigned factor, unsigned y)
+{
+    unsigned result;
+    asm("mad.lo.u32 %0, %1, %2, %3;" : "=r"(result) : "r"(x), "r"(factor), "r"(y));
+    return result;
+}
+
+#define MULTIPLY_ADD(x, factor, y) multiply_add(x, factor, y)
+#define HIGH_HALF(x, power) __dp2a_lo(x, (power)[8], 0U)
+#define SHIFT_BY_MULTIPLYING(x, bits, power) __umulhi(x, (power)[32 - (bits)])
