@@ -84,7 +84,8 @@ static cudaError_t open_slot(struct slot *slot)
 {
     cudaError_t code = cudaStreamCreateWithFlags(&slot->stream, cudaStreamNonBlocking);
     if (!code)
-        code = cudaEventCreateWithFlags(&slot->done, cudaEventBlockingSync | cudaEventDisableTiming);
+        code =
+            cudaEventCreateWithFlags(&slot->done, cudaEventBlockingSync | cudaEventDisableTiming);
     if (!code)
         code = cudaMalloc((void **)&slot->count, sizeof *slot->count);
     if (!code)

@@ -26,10 +26,13 @@ __global__ void __launch_bounds__(SCAN_BLOCK_THREADS, 2)
     run_begin(&run, &job, first);
 #pragma unroll 1
     for (u32 step = 0; step < RUN_STEPS; step++)
-        if (__builtin_expect(run_step(&run, &job, step, mix) == 0, 0) && !report(scan, first + step))
+        if (__builtin_expect(run_step(&run, &job, step, mix) == 0, 0) &&
+            !report(scan, first + step))
             return;
 }
 
-#define VARIANT(name, sums, shifts) {(const void *)JOIN(scan_, KERNEL)<sums, shifts>, name, RUN_STEPS},
+#define VARIANT(name, sums, shifts) \
+    {(const void *)JOIN(scan_, KERNEL) < sums, shifts >, name, RUN_STEPS},
 
-const struct cuda_variant JOIN(cuda_variants_, KERNEL)[] = {KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0){}};
+const struct cuda_variant JOIN(cuda_variants_,
+                               KERNEL)[] = {KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0){}};

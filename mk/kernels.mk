@@ -24,8 +24,33 @@ else
 test-gpu: $(BUILD)/tests/unit/test_devices
 	@$(RUNNER) $< cuda
 
-# The counts are those of one compiler, so this is its release, with its tools for reading cubins.
-COUNTED_RELEASE := 13.0
-COUNTING_TOOLS := build/counting-tools
-COUNTING_NVCC := $(if $(filter $(COUNTED_RELEASE),$(NVCC_VERSION)),$(NVCC))
+check-kernels kernel-baseline: $(KERNELS:%=$(BUILD)/cuda/sm_90/%.cubin)
+	@scripts/check-kernels $(if $(filter kernel-baseline,$@),--update) $(NVCC) \
+	    tests/kernel-counts/nvcc-$(NVCC_VERSION).txt $^
+
+$(BUILD)/cuda/sm_90/%.cubin: cuda/scan.cu $(BUILD)/cuda.setting
+	@mkdir -p $(@D)
+	@echo "  NVCC  $< ($*, to count)"
+	@$(NVCC) $(NVCC_FLAGS) -gencode=arch=$(call ptx_for,90),code=sm_90 -MMD -MP -DKERNEL=$* -cubin $< -o $@
 endif
+
+# The hashes and the CPU device need no library, so a cross compiler is all that this takes.
+AARCH64_TESTS := $(addprefix build/aarch64/,test_hashes test_devices)
+test-aarch64:
+	@$(MAKE) --no-print-directory BUILD=build/aarch64 CC=aarch64-linux-gnu-gcc NVCC= \
+	    PROJECT_CPPFLAGS='-I. -Itests/aarch64 -D_GNU_SOURCE' $(AARCH64_TESTS)
+	@set -e; for test in $(AARCH64_TESTS); do qemu-aarch64 $$test; done
+
+$(AARCH64_TESTS): build/aarch64/%: build/aarch64/tests/unit/%.o \
+    $(filter $(addprefix $(BUILD)/,algos/% cpu/% util/error.o util/hex.o util/text.o),$(OBJECTS))
+	@echo "  LINK  $@"
+	@$(CC) -static -o $@ $^ -lm
+
+# cpu/scan.c has no object of its own name; through it, clang-tidy sees every kernel's header.
+KERNEL_TIDY_RUNS := $(KERNELS:%=tidy/kernel/%)
+.PHONY: $(KERNEL_TIDY_RUNS)
+lint-tidy: $(KERNEL_TIDY_RUNS)
+$(KERNEL_TIDY_RUNS): tidy/kernel/%:
+	@echo "  TIDY  cpu/scan.c ($*)"
+	@clang-tidy --quiet cpu/scan.c -- -std=c17 -fno-caret-diagnostics $(PROJECT_CPPFLAGS) \
+	    $(CPU_FLAGS_$(lastword $(CPU_SETS))) -DINSTRUCTIONS=$(lastword $(CPU_SETS)) -DKERNEL=$*
