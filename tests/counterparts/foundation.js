@@ -10,10 +10,11 @@ const settings = JSON.parse(process.argv[2]);
 
 // The library has no setting for its address, and would listen on every interface.
 const { listen } = Server.prototype;
-let listener;
 Server.prototype.listen = function listenOnLoopback(port, ready) {
-  listener = listen.call(this, 0, '127.0.0.1', ready);
-  return listener;
+  return listen.call(this, 0, '127.0.0.1', () => {
+    config.ports[0].port = this.address().port; // by which it looks up a miner's difficulty
+    ready();
+  });
 };
 
 // Blakecoin's coinbase hash, which the library lacks.
@@ -52,7 +53,7 @@ function authorize(ip, port, user, auxiliaryUser, password, answer) {
 
 const pool = stratum.create(config, {}, authorize, () => {});
 pool.on('log', (level, text) => console.error(level, text));
-pool.on('started', () => console.log('listening on', listener.address().port));
+pool.on('started', () => console.log('listening on', config.ports[0].port));
 pool.on('share', (share, kind, block) => console.log('share', JSON.stringify({
   error: share.error ?? null, difficulty: Number(share.shareDiff), block: Boolean(block),
 })));

@@ -19,6 +19,8 @@ from .line_server import Connection, LineServer
 from .process import PATIENCE, wait_until
 
 EASY = 2**-14  # a share in 262,144 hashes: dozens a second from one CPU thread
+EVERY_HASH = 2**-33
+HARD = 2**40  # never a share
 
 ERRORS = {
     "malformed": [20, "Malformed share", None],
@@ -133,10 +135,14 @@ class Pool(LineServer):
     # What it does when asked
 
     def on_message(self, session, message):
+        request = self.record(session, message)
+        self.handlers.get(request.method, ignore)(session, request)
+
+    def record(self, session, message):
         request = Request(time.monotonic(), session, message.get("id"), message.get("method"),
                           message.get("params"), message)
         self.requests.append(request)
-        self.handlers.get(request.method, ignore)(session, request)
+        return request
 
     def subscribe(self, session, request):
         session.reply(request, [[["mining.notify", "1"]], session.extranonce1.hex(),
@@ -264,3 +270,12 @@ def ignore(session, request):
 
 def hang_up(session, request):
     session.hang_up()
+
+
+def rejecting(pool, reason):
+    """A handler that turns down every share, however good."""
+    def reject(session, request):
+        pool.judge(session, request)
+        session.reply(request, None, [20, reason, None])
+
+    return reject

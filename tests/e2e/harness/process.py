@@ -19,7 +19,8 @@ def wait_until(condition, what="the condition", timeout=PATIENCE):
     """Returns the first true value of `condition()`."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
-        assert time.monotonic() < deadline, f"waited {timeout} s for {what}"
+        if time.monotonic() > deadline:
+            raise AssertionError(f"waited {timeout} s for {what}")
         time.sleep(0.01)
     return value
 
