@@ -20,13 +20,8 @@ def test_blocks_reach_the_node_over_its_own_certificate(miner, make_pool, author
     node = make_pool(kind=Dcrd, bits=0x1F00FFFF, tls=identity.context)
     assert "--cert" in miner.run(*node.arguments, "--retries", 0).output
 
-    running = miner.on(node, "--cert", identity.certificate)
-    running.wait_for("solved: 10")
-    node.target = 1  # no more blocks, so that none is in flight at the end
-    asked = len(node.requests)
-    wait_until(lambda: sum(not each.params for each in node.requests[asked:]) >= 3)
-    running.stop()
-    assert len(running.matching("solved")) == node.growth == len(node.submissions)
+    ended = miner.run(*node.arguments, "--cert", identity.certificate, "--shares-limit", 10)
+    assert len(ended.matching("solved")) == node.growth == len(node.submissions) == 10
 
 
 def test_miners_on_one_template_search_different_headers(miner, make_pool):

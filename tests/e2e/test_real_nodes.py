@@ -18,14 +18,10 @@ OUR_ADDRESS, OUR_SCRIPT = "RCPfwfTXRrCVFCT9GmAS2YJSafhC2XqEbD", "76a914" + "22" 
 def mine_blocks(miner, node, count, *flags):
     """Returns the new blocks, having checked that the miner counted exactly those."""
     start = node.rpc("getblockcount")
-    running = miner("-a", "sha256d", "-o", node.url, "-u", node.user, "-p", node.password, *flags)
-    running.wait_for(f"solved: {count} ", timeout=170)
-    counts = running.counts()
+    ended = miner.run("-a", "sha256d", "-o", node.url, "-u", node.user, "-p", node.password,
+                      "--shares-limit", count, *flags, timeout=170)
     growth = node.rpc("getblockcount") - start
-    assert counts.rejected == 0
-    assert len(running.matching("solved")) == counts.accepted
-    # Only a block that is still in flight when a busy machine stops the miner is in doubt.
-    assert counts.accepted <= growth <= counts.accepted + counts.unanswered
+    assert growth == ended.counts().accepted == len(ended.matching("solved")) == count
     return [node.rpc("getblock", node.rpc("getblockhash", start + 1 + i), True, True)
             for i in range(growth)]
 
