@@ -20,7 +20,7 @@ static char *random_hex(char *hex, size_t size)
     return hex_encode(hex, bytes, size);
 }
 
-/* With every member that Bitcoin Core gives a transaction. */
+/* With every member that Bitcoin Core gives a transaction, and its witness commitment. */
 static char *make_reply(void)
 {
     char data[2 * TRANSACTION_SIZE + 1], txid[65], hash[65];
@@ -35,6 +35,8 @@ static char *make_reply(void)
                               "rules", "!segwit", "previousblockhash", random_hex(hash, 32),
                               "transactions", entries, "coinbasevalue", 326600000, "curtime",
                               1700000000, "bits", "17034219", "height", 900000, "error", "id", 1);
+    json_object_set_new(json_object_get(reply, "result"), "default_witness_commitment",
+                        json_sprintf("6a24aa21a9ed%s", random_hex(hash, 32)));
     char *text = must(json_dumps(reply, JSON_COMPACT));
     json_decref(reply);
     return text;

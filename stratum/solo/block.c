@@ -59,14 +59,20 @@ static size_t first_leaf_path(const struct u256 *leaves, size_t count, struct u2
 }
 
 /* BIP 141. The coinbase's leaf is zero, and so is the reserved value that is its witness. */
-static void put_witness_commitment(struct buffer *out, const struct template *template)
+static struct u256 witness_commitment(const struct template *template)
 {
     struct u256 path[DEPTH_MAX], commitment = {0};
     size_t depth = first_leaf_path(template->wtxids, template->leaf_count, path);
     for (size_t i = 0; i < depth; i++)
         merkle_join(&commitment, &path[i]);
     merkle_join(&commitment, &(struct u256){0});
+    return commitment;
+}
 
+static void put_witness_commitment(struct buffer *out, const struct template *template)
+{
+    struct u256 commitment =
+        template->has_commitment ? template->commitment : witness_commitment(template);
     uint8_t script[6 + sizeof commitment] = {0x6a, 0x24, 0xaa, 0x21, 0xa9, 0xed};
     memcpy(script + 6, commitment.byte, sizeof commitment);
     put_output(out, 0, script, sizeof script);

@@ -82,6 +82,14 @@ static bool read_transaction(const json_t *entry, struct template *template, siz
            hash_from_text(&template->wtxids[leaf], hash || template->segwit ? hash : txid);
 }
 
+static bool read_commitment(const char *script, struct u256 *commitment)
+{
+    static const char start[] = "6a24aa21a9ed";
+    size_t prefix = strlen(start);
+    return script && strncmp(script, start, prefix) == 0 &&
+           hex_decode(commitment->byte, sizeof *commitment, script + prefix);
+}
+
 static char *copy_member(const json_t *result, const char *key)
 {
     const char *text = member_text(result, key);
@@ -95,6 +103,8 @@ bool template_parse(const json_t *result, struct template *template, struct erro
         .long_poll_id = copy_member(result, "longpollid"),
         .work_id = copy_member(result, "workid"),
     };
+    template->has_commitment =
+        read_commitment(member_text(result, "default_witness_commitment"), &template->commitment);
     if (!read_header(result, template, error))
         return false;
     if (!read_aux(json_object_get(result, "coinbaseaux"), template))

@@ -15,6 +15,8 @@ struct template
     struct u256 parent, target;
     uint64_t reward; /* the subsidy and all fees */
     bool segwit;
+    bool has_commitment; /* the node has hashed the witness tree for us */
+    struct u256 commitment;
     uint8_t aux[COINBASE_AUX_MAX]; /* for the coinbase's script */
     size_t aux_size;
     char *long_poll_id, *work_id; /* each may be NULL */
