@@ -306,9 +306,12 @@ static const char *why_stale(const struct getwork *self, const struct share *sha
     bool is_current = same_hash(&parent, &self->offer.parent);
     if (share->ticket.serial + TERMS_KEPT <= self->terms_serial)
         return "its work is long gone";
-    if (offer_is_solo(&self->offer) && outbox_holds_block(&self->outbox, &parent))
+    if (share->ticket.job == self->era)
+        return NULL;
+    if (offer_is_solo(&self->offer) &&
+        (outbox_holds_block(&self->outbox, &parent) || outbox_won(&self->outbox, &parent)))
         return "we have a block on that parent already";
-    if (share->ticket.job == self->era || self->client.config->submit_stale)
+    if (self->client.config->submit_stale)
         return NULL;
     return is_block && is_current ? NULL : "the server had moved on";
 }
@@ -328,11 +331,17 @@ static bool getwork_submit(struct client *client, const struct share *share, dou
             meets_target(&share->hash, &network_target) && same_hash(&parent, &self->offer.parent),
     };
     outcome.reason = why_stale(self, share, outcome.is_block);
+    /* Waiting for room at a server that has failed would hold up the backup's shares. */
+    bool is_full = self->outbox.count == OUTBOX_MAX;
+    if (!outcome.reason && is_full && !outcome.is_block && client->state != CLIENT_READY) {
+        outcome.verdict = VERDICT_WITHHELD;
+        outcome.reason = "the server is not answering";
+    }
     if (outcome.reason) {
         ledger_settle(client->ledger, &outcome);
         return true;
     }
-    if (self->outbox.count == OUTBOX_MAX)
+    if (is_full)
         return false;
     outbox_send(&self->outbox, submission_params(algo, share->header, terms), &parent, &outcome,
                 now);

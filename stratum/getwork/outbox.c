@@ -34,8 +34,7 @@ static void settle(struct outbox *outbox, struct letter *letter, enum verdict ve
     outcome.reason = reason;
     if (outcome.is_block && verdict == VERDICT_ACCEPTED) {
         /* A pool pays for a second block on one parent, but the chain does not grow by it. */
-        outcome.is_block =
-            !outbox->has_block || !same_hash(&letter->parent, &outbox->latest_parent);
+        outcome.is_block = !outbox_won(outbox, &letter->parent);
         outbox->latest_parent = letter->parent;
         outbox->has_block = true;
     }
@@ -104,6 +103,11 @@ bool outbox_holds_block(const struct outbox *outbox, const struct u256 *parent)
             return true;
     }
     return false;
+}
+
+bool outbox_won(const struct outbox *outbox, const struct u256 *parent)
+{
+    return outbox->has_block && same_hash(&outbox->latest_parent, parent);
 }
 
 void outbox_abandon(struct outbox *outbox)

@@ -30,5 +30,7 @@ void outbox_send(struct outbox *outbox, json_t *params, const struct u256 *paren
 void outbox_turn(struct outbox *outbox, const struct u256 *tip, double now);
 /* Whether a block on `parent` awaits its verdict. */
 bool outbox_holds_block(const struct outbox *outbox, const struct u256 *parent);
+/* Whether the latest accepted block was on `parent`. */
+bool outbox_won(const struct outbox *outbox, const struct u256 *parent);
 /* Settles what is left as unanswered. */
 void outbox_abandon(struct outbox *outbox);

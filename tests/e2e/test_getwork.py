@@ -121,7 +121,7 @@ def test_a_share_whose_connection_drops_is_unanswered(miner, server):
 @pytest.mark.slow
 def test_unanswered_shares_lead_to_the_backup(miner, server, pool):
     on_shares(server, server.never_answer)
-    running = miner.on(server, "--timeout", 50000, *pool.arguments[2:])
+    running = miner.on(server, "--timeout", 50000, *pool.login)
     running.wait_for("no reply to a share within 12 s")
     pool.wait_for_shares(1)
 
@@ -140,6 +140,12 @@ def test_a_block_is_sent_again_until_the_node_answers(miner, make_server):
     miner.on(node).wait_for("solved: 1")
     sent = [each.params for each in node.requests[:] if each.params]
     assert sent[0] == sent[1] == sent[2]
+
+
+def test_a_node_gets_one_block_for_each_parent(miner, make_server):
+    node = make_server(difficulty=None, bits=0x1F7FFFFF, long_poll=True, delay=0.01)
+    ended = miner.run(*node.arguments, "--shares-limit", 30)
+    assert len(ended.matching("solved")) == len(node.accepted) == len(node.submissions) == 30
 
 
 def test_one_block_counts_for_each_parent(miner, make_server):
