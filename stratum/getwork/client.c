@@ -37,7 +37,7 @@ struct getwork {
     double reply_seconds;
     struct allowance pace;
     double asked_at, paused_until;
-    double fresh_at; /* when the server last had a new header for us */
+    double fresh_at; /* when this connection last brought a new header, or 0 */
 };
 
 static void drop_work(struct getwork *self)
@@ -62,7 +62,8 @@ static void cancel_fetches(struct getwork *self)
 static double work_life(const struct getwork *self, unsigned roll)
 {
     double life = self->has_long_poll ? LONG_POLL_LIFE : self->client.config->scan_seconds;
-    return fmax(1, roll > 0 ? fmin(life, roll) : life);
+    /* The last shares must still arrive before the server's `expire`. */
+    return fmax(1, roll > 0 ? fmin(life, 0.75 * roll) : life);
 }
 
 /* Even with a full stock, requests go on: they show a new block, or that the server has frozen. */
@@ -173,7 +174,9 @@ static void shelve(struct getwork *self, const struct offer *offer, unsigned rol
         log_warning(self->client.log, "The server repeats its work, which is not searched twice");
     self->warned_of_repeats = true;
     double limit = self->client.config->silence_seconds;
-    if (now > self->fresh_at + limit)
+    if (self->fresh_at == 0)
+        client_fail(&self->client, "it offers only work that we have searched already");
+    else if (now > self->fresh_at + limit)
         client_fail(&self->client, "only repeated work for %.0f s (--timeout)", limit);
 }
 
@@ -284,7 +287,8 @@ static void getwork_connect(struct client *client, double now)
     if (!self->stock.algo)
         stock_init(&self->stock, client->config->algo, random_bits());
     self->outbox.client = client;
-    self->outbox.session_began_at = self->fresh_at = now;
+    self->outbox.session_began_at = now;
+    self->fresh_at = 0;
     self->has_long_poll = self->holding = false;
     fetch_more(self, now);
 }

@@ -9,7 +9,7 @@
 
 enum { EXTRANONCE_SIZE = 8 };
 /* Demand is a mean over about a second. The stock covers two round trips, and this much more. */
-static const double DEMAND_SECONDS = 1, SPARE_SECONDS = 0.2;
+static const double DEMAND_SECONDS = 1, SPARE_SECONDS = 0.5;
 
 void stock_init(struct stock *stock, const struct algo *algo, uint64_t random)
 {

@@ -85,6 +85,8 @@ static void take_verdict(struct solo *self, const struct reply *reply)
     if (!payout_decide(&self->address, reply->result, config->algo, config->network, &payout,
                        &why)) {
         call_hide_password(&self->request, why.text);
+        if (!reply->result)
+            fail(&why, "%s; a getwork pool will not do, as this needs getblocktemplate", why.text);
         refuse_address(client, &why);
         return;
     }
@@ -119,7 +121,8 @@ static void adopt(struct solo *self, const struct template *template, double now
         courier_resume(&self->courier, template, now);
     self->solved_at = courier_has_block_on(&self->courier, &template->parent) ? now : 0;
     self->client.generation++;
-    self->client.state = CLIENT_READY;
+    if (self->solved_at == 0)
+        self->client.state = CLIENT_READY;
     announce(self, template);
 }
 
@@ -223,14 +226,13 @@ static void turn_long_poll(struct solo *self, double now)
 static void solo_turn(struct client *client, double now)
 {
     struct solo *self = (struct solo *)client;
-    if (courier_turn(&self->courier, now) && client->state == CLIENT_READY)
+    if (courier_turn(&self->courier, now))
         self->fetch_at = now;
     if (client->state == CLIENT_READY)
         turn_long_poll(self, now);
     if (client_is_open(client))
         finish_request(self, now);
-    if (client->state == CLIENT_READY && self->solved_at > 0 &&
-        now > self->solved_at + REPLY_SECONDS)
+    if (self->solved_at > 0 && now > self->solved_at + REPLY_SECONDS)
         client_fail(client, "no template on top of our block within %d s", REPLY_SECONDS);
     if (client_is_open(client) && !self->request.stage && now >= self->fetch_at) {
         self->fetch_at = INFINITY;

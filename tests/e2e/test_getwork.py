@@ -6,6 +6,7 @@ import time
 import pytest
 from harness.getwork import GetworkPool, time_of
 from harness.hashes import BITCOIN_FAMILY
+from harness.miner import RIG
 from harness.process import wait_until
 from harness.rpc_server import Response, answer, hang_up, refusing
 
@@ -54,6 +55,18 @@ def test_long_poll_brings_a_new_block(miner, make_server):
         wait_for_share_on_tip(server)
 
 
+@pytest.mark.parametrize("submit_old", [False, True])
+def test_old_shares_are_sent_only_with_submitold(miner, make_server, submit_old):
+    server = make_server(difficulty=2**-20, long_poll=True, delay=0.2)  # so that shares queue up
+    server.submit_old = submit_old
+    running = miner.on(server)
+    server.wait_for_accepted(1)
+    wait_until(lambda: any(each.path == "/wait" for each in server.requests[:]))
+    server.new_block()
+    wait_for_share_on_tip(server)
+    assert (running.counts().stale == 0) == submit_old
+
+
 def test_polling_finds_a_new_block(miner, make_server):
     server = make_server(long_poll=True)
     miner.on(server, "--no-longpoll", "--scantime", 1)
@@ -75,6 +88,18 @@ def test_a_slow_miner_asks_for_little(miner, make_server):
     assert len(fetches(server)) < 20 + (time.monotonic() - running.started)
 
 
+@pytest.mark.sanitized
+def test_a_fast_miner_has_several_requests_in_flight(miner, make_server):
+    server = make_server(difficulty=1, delay=0.3)
+    miner.on(server, "-b", 0, program=RIG, defaults=False, env={"MIDSTATE_GPUS": "fast"})
+
+    def overlapping():
+        times = sorted(each.time for each in fetches(server))
+        return any(last - first < server.delay for first, last in zip(times, times[3:]))
+
+    wait_until(overlapping)
+
+
 def test_a_long_poll_that_is_never_held_is_not_flooded(miner, make_server):
     server = make_server(long_poll=True)
     server.handlers["getwork"] = lambda request: server.getwork(request._replace(path="/"))
@@ -91,6 +116,13 @@ def test_repeated_work_is_not_searched_twice(miner, make_server, roll):
         server.wait_for_accepted(len(server.accepted) + 30)
         assert running.counts().rejected == 0
     assert len(server.issued) == 1
+
+
+def test_a_server_that_only_repeats_itself_is_left(miner, make_server, pool):
+    running = miner.on(make_server(repeat=True), *pool.login, "--timeout", 1)
+    running.wait_for("only repeated work for 1 s")
+    running.wait_for("only work that we have searched")
+    pool.wait_for_shares(1)
 
 
 def test_time_is_rolled_where_allowed(miner, make_server):

@@ -215,6 +215,19 @@ def test_an_unknown_rule_is_named(miner, node):
     assert 'requires the rule "signet"' in refusal(miner, node)
 
 
+def test_a_template_over_the_limit_is_refused(miner, node):
+    node.extra["padding"] = "0" * (32 << 20)
+    assert "over the limit of 32768 KiB" in refusal(miner, node, "--retries", 0)
+
+
+@pytest.mark.slow
+def test_a_node_that_sits_on_our_block_is_left_for_the_backup(miner, node, pool):
+    node.handlers["submitblock"] = node.never_answer
+    running = miner.on(node, *pool.login)
+    running.wait_for("no template on top of our block within 12 s")
+    pool.wait_for_shares(1)
+
+
 def test_it_never_falls_to_getwork(miner, node):
     del node.handlers["getblocktemplate"]
     assert "has no getblocktemplate" in refusal(miner, node)
