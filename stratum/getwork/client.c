@@ -156,7 +156,8 @@ static void announce(const struct getwork *self)
 
 static void shelve(struct getwork *self, const struct offer *offer, unsigned roll, double now)
 {
-    if (memcmp(&offer->terms, &self->terms[self->terms_serial % TERMS_KEPT], sizeof offer->terms))
+    const struct terms *latest = &self->terms[self->terms_serial % TERMS_KEPT];
+    if (memcmp(&offer->terms, latest, sizeof *latest) != 0)
         self->terms[++self->terms_serial % TERMS_KEPT] = offer->terms;
     struct lot lot = {
         .target = offer->terms.target,

@@ -1,10 +1,12 @@
 #include "stratum/rpc/call.h"
 
-#include <errno.h>
 #include <string.h>
 
+#include "util/file.h"
 #include "util/memory.h"
 #include "util/text.h"
+
+enum { COOKIE_FILE_MAX = 1024 };
 
 static size_t count_bytes(char *bytes, size_t size, size_t count, void *context)
 {
@@ -25,13 +27,15 @@ static size_t keep_bytes(char *bytes, size_t size, size_t count, void *context)
 /* A node writes a new cookie each time it starts, so the file is read for every request. */
 static bool read_cookie(struct call *call, const char *path)
 {
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return fail(&call->failure, "cannot read the cookie file %s: %s; is the node running?",
-                    path, strerror(errno));
-    bool has_line = fgets(call->cookie, sizeof call->cookie, file);
-    fclose(file);
-    call->cookie[has_line ? strcspn(call->cookie, "\r\n") : 0] = '\0';
+    struct buffer text = {0};
+    bool is_read = file_read_text(path, COOKIE_FILE_MAX, &text, &call->failure);
+    if (is_read)
+        snprintf(call->cookie, sizeof call->cookie, "%.*s", (int)strcspn(text.data, "\r\n"),
+                 text.data);
+    buffer_free(&text);
+    if (!is_read)
+        return fail(&call->failure, "%s; check --cookie-file, and that the node is running",
+                    call->failure.text);
     return strchr(call->cookie, ':') ||
            fail(&call->failure, "%s is not a node's cookie file, which holds user:password", path);
 }

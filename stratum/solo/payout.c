@@ -16,16 +16,15 @@ enum {
 };
 
 static const struct chain {
-    const char *algo;
+    const char *algo, *prefix;
     enum network network;
-    const char *prefix;
     enum encoding base58;
     unsigned key_version, script_version;
 } chains[] = {
-    {"sha256d", NETWORK_MAIN, "bc", BASE58_SHA256D, 0, 5},
-    {"sha256d", NETWORK_TEST, "tb", BASE58_SHA256D, 111, 196},
-    {"sha256d", NETWORK_REGTEST, "bcrt", BASE58_SHA256D, 111, 196},
-    {"blakecoin", NETWORK_MAIN, "", BASE58_BLAKE, 26, 7},
+    {"sha256d", "bc", NETWORK_MAIN, BASE58_SHA256D, 0, 5},
+    {"sha256d", "tb", NETWORK_TEST, BASE58_SHA256D, 111, 196},
+    {"sha256d", "bcrt", NETWORK_REGTEST, BASE58_SHA256D, 111, 196},
+    {"blakecoin", "", NETWORK_MAIN, BASE58_BLAKE, 26, 7},
 };
 
 static bool belongs_to(const struct address *address, const struct chain *chain)

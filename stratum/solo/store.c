@@ -10,6 +10,9 @@
 #include <unistd.h>
 
 #include "stratum/rpc/chain.h"
+#include "util/file.h"
+
+enum { BLOCK_FILE_MAX = 33 << 20 }; /* more than the largest template could make */
 
 static bool name_folder(const char *chosen, struct path *folder)
 {
@@ -103,20 +106,14 @@ void store_mark_rejected(struct path *path)
         *path = marked;
 }
 
-static char *read_line(const struct path *path)
+static char *read_hex(const struct path *path)
 {
-    FILE *file = fopen(path->text, "re");
-    if (!file)
-        return NULL;
-    char *line = NULL;
-    bool has_line = getline(&line, &(size_t){0}, file) > 0;
-    fclose(file);
-    if (!has_line) {
-        free(line);
-        return NULL;
-    }
-    line[strspn(line, "0123456789abcdefABCDEF")] = '\0';
-    return line;
+    struct buffer text = {0};
+    if (file_read_text(path->text, BLOCK_FILE_MAX, &text, &(struct error){0}))
+        text.data[strspn(text.data, "0123456789abcdefABCDEF")] = '\0';
+    else
+        buffer_free(&text);
+    return text.data;
 }
 
 char *store_find(const struct path *folder, uint32_t height, const struct u256 *parent,
@@ -133,7 +130,7 @@ char *store_find(const struct path *folder, uint32_t height, const struct u256 *
             strcmp(ending, ".hex") != 0)
             continue;
         snprintf(path->text, sizeof path->text, "%s/%s", folder->text, entry->d_name);
-        hex = read_line(path);
+        hex = read_hex(path);
     }
     closedir(listing);
     return hex;

@@ -45,7 +45,7 @@ def test_a_node_that_is_not_ready_is_named_and_waited_for(miner, server, code, w
 def test_the_cookie_is_read_again_when_the_node_restarts(miner, server, tmp_path):
     cookie = tmp_path / ".cookie"
     running = miner.on(server, "--cookie-file", cookie, "--scantime", 1)
-    running.wait_for("cannot read the cookie file")
+    running.wait_for("cannot read .*check --cookie-file")
     for secret, ending in ("first-secret", ""), ("second-secret", "\r\n"):
         server.stop()
         server.user, server.password = "__cookie__", secret

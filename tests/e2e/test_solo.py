@@ -55,7 +55,8 @@ def test_blocks_pay_our_address(miner, make_node, saved, algo):
 
 
 @pytest.mark.sanitized
-@pytest.mark.parametrize("height, transactions", [(127, 1), (255, 252), (32767, 2), (8388607, 10000)])
+@pytest.mark.parametrize("height, transactions",
+                         [(127, 1), (255, 252), (32767, 2), (8388607, 10000)])
 def test_heights_and_counts_at_the_edges_of_their_encodings(miner, make_node, height, transactions):
     node = make_node(height=height, transactions=transactions)
     miner.on(node)

@@ -144,8 +144,9 @@ class RpcServer:
         login = base64.b64encode(f"{self.user}:{self.password}".encode()).decode()
         if request.headers["Authorization"] != f"Basic {login}":
             return Response("", 401)
+        handler = self.handlers.get(request.method, refusing(-32601, "Method not found"))
         try:
-            result = self.handlers.get(request.method, refusing(-32601, "Method not found"))(request)
+            result = handler(request)
         except RpcError as error:
             return Response(json.dumps({"result": None, "error": error.member, "id": 1}),
                             self.error_status)

@@ -108,7 +108,9 @@ class TemplateNode(RpcServer):
                 "curtime": int(time.time()), "coinbasevalue": REWARD, "coinbaseaux": {},
                 "transactions": [self.entry(each) for each in self.transactions],
             }
-            return template | ({"longpollid": self.tip.hex()} if self.long_poll else {}) | self.extra
+            if self.long_poll:
+                template["longpollid"] = self.tip.hex()
+            return template | self.extra
 
     def entry(self, transaction):
         txid, wtxid = transaction.txid[::-1].hex(), transaction.wtxid[::-1].hex()
