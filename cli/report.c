@@ -66,7 +66,7 @@ void report_shares(const struct log *log, const struct snapshot *snapshot)
     /* As a percentage, since some wrappers take every rate that they see for the miner's. */
     for (size_t i = 0; i < snapshot->algo_count; i++) {
         const struct algo_stats *totals = &snapshot->algos[i];
-        if (totals->hashes > 0 && totals->seconds > 0)
+        if (totals->proven_hashes > 0 && totals->hashes > 0 && totals->seconds > 0)
             log_result(log, "Accepted shares prove %.1f%% of the reported %s mean of %s",
                        100 * totals->proven_hashes / totals->hashes, totals->algo->name,
                        rate_text(totals->hashes / totals->seconds).text);

@@ -5,11 +5,11 @@
 
 #include "util/clock.h"
 
-enum { HEATS = 3, WARM_UP_SCANS = 4, PROOF_INDEXES = 1 << 12 };
+enum { HEATS = 2, WARM_UP_SCANS = 4, PROOF_INDEXES = 1 << 12 };
 
 /* A challenger must beat variant 0 by more than the noise of so short a race. */
 static const double WINNING_MARGIN = 1.02;
-static const double LONGEST_HEAT_SECONDS = 0.01;
+static const double LONGEST_HEAT_SECONDS = 0.025;
 
 struct trial {
     struct device *device;

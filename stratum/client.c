@@ -34,20 +34,27 @@ void client_log(const struct client *client, enum log_level level, const char *f
     log_line(client->log, level, "%s", text);
 }
 
-void client_dump(const struct client *client, char direction, const char *text)
+/* JSON can spell a password in many ways, so bring the text to jansson's, and look for that. */
+static char *respelled(const char *text, const char *password)
 {
-    if (!client->log->protocol)
-        return;
-    /* Inside JSON, a password with quotes or backslashes is spelled another way. */
-    char *shown = must(strndup(text, 2 * LOG_LINE_MAX));
-    json_t *password = json_string(client->config->password);
-    char *quoted = json_dumps(password, JSON_ENCODE_ANY);
+    json_t *message = json_loads(text, 0, NULL), *secret = json_string(password);
+    char *shown = must(message ? json_dumps(message, JSON_COMPACT) : strdup(text));
+    char *quoted = json_dumps(secret, JSON_ENCODE_ANY);
     if (quoted) {
         quoted[strlen(quoted) - 1] = '\0';
         text_hide(shown, quoted + 1);
     }
-    client_log(client, LEVEL_RESULT, "%c %s", direction, shown);
     free(quoted);
-    json_decref(password);
+    json_decref(secret);
+    json_decref(message);
+    return shown;
+}
+
+void client_dump(const struct client *client, char direction, const char *text)
+{
+    if (!client->log->protocol)
+        return;
+    char *shown = respelled(text, client->config->password);
+    client_log(client, LEVEL_RESULT, "%c %s", direction, shown);
     free(shown);
 }

@@ -28,7 +28,7 @@ static void follow_rejects(struct ledger *ledger, const struct outcome *outcome)
     if (sounds_too_easy(outcome->reason) && ++ledger->too_easy_in_a_row == TOO_EASY_BEFORE_HINT)
         log_warning(ledger->log, "The pool finds our shares too easy. Check that it mines the "
                                  "algorithm given with -a, and that the difficulty multiplier "
-                                 "(-m or -f) matches its scale");
+                                 "(-m or -f) matches its scale; for Decred, check --network too");
 }
 
 static const char *cheer(const struct outcome *outcome, bool color)

@@ -64,7 +64,11 @@ static void succeed_earlier_jobs(struct jobs *jobs, struct stratum_job *job, boo
             job->first_extranonce = earlier->first_extranonce;
             job->extranonces_used = earlier->extranonces_used;
         }
-        earlier->is_live &= strcmp(earlier->id, job->id) == 0 ? is_twin : !is_clean;
+        bool is_namesake = strcmp(earlier->id, job->id) == 0;
+        earlier->is_live &= is_namesake ? is_twin : !is_clean;
+        /* The pool knows a share's job only by its id. */
+        if (is_namesake && meets_target(&job->target, &earlier->target))
+            earlier->target = job->target;
     }
 }
 

@@ -1,0 +1,9 @@
+"""The miner on test GPUs; tests/rig/backends.c lists the kinds."""
+
+from .miner import RIG
+
+
+def on_gpus(miner, gpus, *arguments, rate=1e6, env=None):
+    """`miner` is the fixture; `rate` caps each GPU's hashes a second."""
+    return miner("--backend", "test", *arguments, program=RIG,
+                 env={"MIDSTATE_GPUS": gpus, "MIDSTATE_GPU_RATE": str(rate)} | (env or {}))

@@ -1,0 +1,43 @@
+/* A pool's side of a conversation, a line at a time. The first byte picks the dialect. After each
+ * line we try to submit a share, and in the end every share taken must have been settled once. */
+#include <assert.h>
+
+#include "tests/unit/stratum_fixture.h"
+#include "util/memory.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static unsigned try_a_share(struct fixture *fixture)
+{
+    struct work work;
+    struct share share;
+    if (fixture->client.state != CLIENT_READY || !session_next_work(&fixture->session, &work) ||
+        work.judge(&work, 0, &share) != CANDIDATE_SHARE)
+        return 0;
+    stats_count_share(fixture->ledger.stats, 0, 0);
+    return session_submit(&fixture->session, &share, fixture->now);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct fixture fixture;
+    fixture_open(&fixture, size > 0 && data[0] == 'd' ? "decred" : "sha256d");
+    fixture.log = (struct log){.level = LEVEL_DEBUG, .protocol = true};
+    char *text = memcpy(NEW(char, size + 1), data, size), *rest = text;
+
+    uint64_t unsettled = 0;
+    for (const char *line; (line = strsep(&rest, "\n"));) {
+        fixture.now += 0.75;
+        fixture_hear(&fixture, line);
+        session_check_deadlines(&fixture.session, fixture.now);
+        unsettled += try_a_share(&fixture);
+        if (!client_is_alive(&fixture.client))
+            fixture_connect(&fixture);
+    }
+    fixture_close(&fixture);
+    free(text);
+    for (size_t i = 0; i < VERDICT_COUNT; i++)
+        unsettled -= fixture.ledger.ended[i];
+    assert(unsettled == 0);
+    return 0;
+}

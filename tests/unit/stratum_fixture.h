@@ -1,0 +1,54 @@
+/* A stratum session with no socket, for the unit tests and the fuzzer. */
+#pragma once
+
+#include <string.h>
+
+#include "stratum/v1/session.h"
+
+struct fixture {
+    struct pool_config config;
+    struct log log;
+    struct ledger ledger;
+    struct client client;
+    struct session session;
+    double now;
+};
+
+static inline void fixture_connect(struct fixture *fixture)
+{
+    session_close(&fixture->session);
+    fixture->client.state = CLIENT_CONNECTING;
+    session_open(&fixture->session, &fixture->client, fixture->now);
+}
+
+static inline void fixture_open(struct fixture *fixture, const char *algo_name)
+{
+    const struct algo *algo = algo_find(algo_name);
+    static const struct device_list one_device = {.count = 1};
+    *fixture = (struct fixture){
+        .config = {.algo = algo,
+                   .endpoint = {.host = "127.0.0.1", .port = 3333},
+                   .user = "worker.1",
+                   .password = "secret",
+                   .user_agent = "test",
+                   .difficulty_multiplier = 1,
+                   .silence_seconds = 300},
+        .ledger = {.stats = stats_new(&one_device, &(struct pool_stats){.algo = algo}, 1, algo, 10),
+                   .log = &fixture->log},
+        .client = {.config = &fixture->config, .log = &fixture->log, .ledger = &fixture->ledger},
+        .now = 1000,
+    };
+    fixture->client.endpoint = fixture->config.endpoint;
+    fixture_connect(fixture);
+}
+
+static inline void fixture_close(struct fixture *fixture)
+{
+    session_close(&fixture->session);
+    stats_free(fixture->ledger.stats);
+}
+
+static inline void fixture_hear(struct fixture *fixture, const char *line)
+{
+    session_receive(&fixture->session, line, strlen(line), fixture->now);
+}

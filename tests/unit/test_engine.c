@@ -1,0 +1,147 @@
+#include "tests/unit/unit.h"
+
+#include "cpu/cpu.h"
+#include "engine/engine.h"
+#include "engine/meter.h"
+#include "util/bytes.h"
+#include "util/memory.h"
+
+enum { INDEXES = 30011 };
+
+/* Hands out one work, ending at the last index, and notes all that comes back. */
+struct tally {
+    struct source source;
+    struct work work;
+    bool handed_out;
+    unsigned offers, refuse_every;
+    uint8_t shares[INDEXES], finished[INDEXES];
+    uint64_t finished_count;
+};
+
+static bool next_work(struct source *source, struct work *work)
+{
+    struct tally *tally = (struct tally *)source;
+    bool is_first = !tally->handed_out;
+    tally->handed_out = true;
+    *work = tally->work;
+    return is_first;
+}
+
+static bool take_share(struct source *source, const struct share *share)
+{
+    struct tally *tally = (struct tally *)source;
+    if (++tally->offers % tally->refuse_every == 0)
+        return false;
+    size_t at = share->index - tally->work.range.first;
+    assert_in_range(at, 0, INDEXES - 1);
+    assert_false(tally->finished[at]);
+    tally->shares[at]++;
+    return true;
+}
+
+static void range_done(struct source *source, struct ticket ticket, struct range range)
+{
+    struct tally *tally = (struct tally *)source;
+    assert_int_equal(ticket.job, 7);
+    for (uint64_t i = 0; i < range.count; i++)
+        tally->finished[range.first - tally->work.range.first + i]++;
+    tally->finished_count += range.count;
+}
+
+static void run(struct tally *tally)
+{
+    struct device_list devices = {0};
+    struct error error;
+    assert_true(cpu_backend.list(&devices, &error));
+    devices.info[0].threads = 3;
+    const struct algo *algo = tally->work.algo;
+    struct known_answers answers = {0};
+    known_answers_add_header(&answers, algo, &algo->nonce);
+    struct stats *stats = stats_new(&devices, NULL, 0, algo, 10);
+    const struct log silent = {0};
+    struct engine *engine =
+        engine_start(&(struct engine_config){.source = &tally->source,
+                                             .stats = stats,
+                                             .log = &silent,
+                                             .answers = &answers,
+                                             .settings = &(struct launch_settings){0}},
+                     &error);
+
+    while (tally->finished_count < INDEXES)
+        assert_int_equal(engine_turn(engine), ENGINE_RUNNING);
+    for (engine_halt(engine); !engine_is_drained(engine);)
+        engine_turn(engine);
+    assert_true(engine_stop(engine));
+    struct snapshot *end = stats_snapshot(stats);
+    assert_int_equal(end->devices[0].hashes, INDEXES);
+    snapshot_free(end);
+    stats_free(stats);
+}
+
+static void check_search(uint8_t top_byte, bool misstates_odds)
+{
+    static const struct source_ops ops = {
+        .next_work = next_work, .take_share = take_share, .range_done = range_done};
+    const struct algo *algo = algo_find("blakecoin");
+    uint8_t header[HEADER_MAX];
+    for (size_t i = 0; i < sizeof header; i++)
+        header[i] = (uint8_t)(i + top_byte);
+    const struct u256 target = {{[30] = 0x80, [31] = top_byte}};
+
+    struct tally *tally = NEW(struct tally, 1);
+    tally->source.ops = &ops;
+    tally->refuse_every = 5000;
+    tally->work = chain_work(algo, &algo->nonce, header, &target, (struct ticket){.job = 7});
+    tally->work.range = (struct range){EVERY_INDEX.count - INDEXES, INDEXES};
+    if (misstates_odds)
+        tally->work.candidate_odds = 0x1p-32;
+    run(tally);
+
+    for (size_t i = 0; i < INDEXES; i++) {
+        struct u256 hash;
+        store_le32(header + algo->nonce.offset, tally->work.range.first + i);
+        algo->hash(header, &hash);
+        assert_int_equal(tally->shares[i], meets_target(&hash, &target));
+        assert_int_equal(tally->finished[i], 1);
+    }
+    free(tally);
+}
+
+static void every_share_arrives_once_and_before_its_range_is_done(void **state)
+{
+    (void)state;
+    check_search(0x00, false);
+    check_search(0x15, false);
+    check_search(0xfe, false);
+}
+
+static void no_share_is_lost_when_the_candidates_overflow(void **state)
+{
+    (void)state;
+    check_search(0x3c, true);
+    check_search(0xfe, true);
+}
+
+static void a_rate_is_steady_between_long_scans_and_sinks_when_they_stop(void **state)
+{
+    (void)state;
+    struct meter meter = {0};
+    for (int scan = 1; scan <= 100; scan++) {
+        meter_add(&meter, 400, 10, scan * 0.4);
+        if (scan > 1)
+            assert_in_range(meter_recent_rate(&meter, 10, scan * 0.4 + 0.39), 999, 1000);
+    }
+    assert_in_range(meter_recent_rate(&meter, 10, 46), 450, 550);
+    assert_true(meter_recent_rate(&meter, 10, 52) == 0);
+    assert_in_range(meter_mean_rate(&meter), 999, 1000);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(every_share_arrives_once_and_before_its_range_is_done),
+        cmocka_unit_test(no_share_is_lost_when_the_candidates_overflow),
+        cmocka_unit_test(a_rate_is_steady_between_long_scans_and_sinks_when_they_stop),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
