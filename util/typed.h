@@ -1,0 +1,22 @@
+/* Values as people type or paste them. A message says what is wrong with the value, for the caller
+ * to put after its name: fail(error, "the header %s", error->text). */
+#pragma once
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "util/error.h"
+
+/* From `least` to `most` hex digits, in either case, with any white space, and with or without 0x
+ * before each group. Writes them bare, in lower case, and a NUL. */
+MUST_CHECK bool typed_hex_digits(const char *text, size_t least, size_t most, char *digits,
+                                 struct error *error);
+
+/* The same, for exactly `size` bytes. */
+MUST_CHECK bool typed_hex(const char *text, uint8_t *bytes, size_t size, struct error *error);
+
+/* Two 32-bit numbers parted by `separator`, each in decimal or in hex after 0x. */
+MUST_CHECK bool typed_pair(const char *text, char separator, uint32_t *left, uint32_t *right);
+
+/* FIRST:LAST, such a pair in order. */
+MUST_CHECK bool typed_range(const char *text, uint32_t *first, uint32_t *last, struct error *error);
