@@ -3,10 +3,8 @@
 #include <stdarg.h>
 #include <string.h>
 
-#include "util/bytes.h"
-#include "util/hex.h"
+#include "stratum/v1/reply.h"
 #include "util/memory.h"
-#include "util/text.h"
 
 enum { ID_SUBSCRIBE = 1, ID_AUTHORIZE, ID_EXTRANONCE };
 enum { STAGE_SECONDS = 10, SOON_AFTER_LOGIN_SECONDS = 2 };
@@ -36,9 +34,8 @@ size_t session_send(struct session *session, json_t *message)
     return queue_line(session, message, message);
 }
 
-/* Takes the reference to `params`. */
-static json_t *request(struct session *session, json_int_t id, const char *method, json_t *params,
-                       double now)
+json_t *session_request(struct session *session, json_int_t id, const char *method, json_t *params,
+                        double now)
 {
     allowance_spend(&session->requests, session->dialect->requests_a_second, now);
     return must(json_pack("{s:I,s:s,s:o}", "id", id, "method", method, "params", params));
@@ -66,15 +63,15 @@ void session_open(struct session *session, struct client *client, double now)
     }
     json_decref(words);
     enter_stage(session, STAGE_SUBSCRIBE, now);
-    session_send(session, request(session, ID_SUBSCRIBE, "mining.subscribe",
-                                  json_pack("[s]", config->user_agent), now));
+    session_send(session, session_request(session, ID_SUBSCRIBE, "mining.subscribe",
+                                          json_pack("[s]", config->user_agent), now));
 }
 
 static void authorize(struct session *session, double now)
 {
     const struct pool_config *config = session->client->config;
-    json_t *message = request(session, ID_AUTHORIZE, "mining.authorize",
-                              json_pack("[ss]", config->user, config->password), now);
+    json_t *message = session_request(session, ID_AUTHORIZE, "mining.authorize",
+                                      json_pack("[ss]", config->user, config->password), now);
     json_t *as_shown = must(json_deep_copy(message));
     json_array_set_new(json_object_get(as_shown, "params"), 1, json_string("****"));
     queue_line(session, message, as_shown);
@@ -135,30 +132,12 @@ void session_refuse(struct session *session, const char *format, ...)
         client_log(session->client, LEVEL_WARNING, "Ignored %s", what.text);
 }
 
-static bool is_success(const json_t *reply)
-{
-    const json_t *error = json_object_get(reply, "error");
-    return json_is_true(json_object_get(reply, "result")) && (!error || json_is_null(error));
-}
-
-/* Every pool words a refusal in its own shape. */
-static const char *reason_in(const json_t *reply)
-{
-    const json_t *error = json_object_get(reply, "error");
-    const json_t *places[] = {json_array_get(error, 1), json_object_get(error, "message"), error,
-                              json_object_get(reply, "reject-reason"), json_array_get(error, 0)};
-    for (size_t i = 0; i < COUNT_OF(places); i++)
-        if (json_string_length(places[i]) > 0)
-            return json_string_value(places[i]);
-    return "no reason given";
-}
-
 static void on_subscribed(struct session *session, const json_t *reply, double now)
 {
     const json_t *result = json_object_get(reply, "result");
     struct error error;
     if (!json_is_array(result)) {
-        client_fail(session->client, "it refused the subscription (%.200s)%s", reason_in(reply),
+        client_fail(session->client, "it refused the subscription (%.200s)%s", reply_reason(reply),
                     session->dialect->advice_if_turned_away);
     } else if (!extranonce_read(result, 1, &session->connection.extranonce, &error)) {
         client_fail(session->client, "its subscribe reply is malformed: %s", error.text);
@@ -172,33 +151,19 @@ static void on_subscribed(struct session *session, const json_t *reply, double n
 static void on_authorized(struct session *session, const json_t *reply, double now)
 {
     const struct pool_config *config = session->client->config;
-    if (!is_success(reply)) {
+    if (!reply_is_success(reply)) {
         client_fail(session->client,
                     "Stratum authentication failed for user '%.120s' (%.200s); check the user and "
                     "password given with -u and -p",
-                    config->user, reason_in(reply));
+                    config->user, reply_reason(reply));
         return;
     }
     /* Many pools never answer this, so nothing waits for it. */
     if (!config->no_extranonce && !session->shuns_extranonce)
-        session_send(session, request(session, ID_EXTRANONCE, "mining.extranonce.subscribe",
-                                      json_array(), now));
+        session_send(session, session_request(session, ID_EXTRANONCE, "mining.extranonce.subscribe",
+                                              json_array(), now));
     enter_stage(session, STAGE_FIRST_JOB, now);
     mine_if_ready(session);
-}
-
-static void on_verdict(struct session *session, const json_t *reply, const struct submit *submit)
-{
-    struct outcome outcome = submit->outcome;
-    if (is_success(reply)) {
-        outcome.verdict = VERDICT_ACCEPTED;
-    } else {
-        /* Codes differ between pools, but one that has moved on has said so before it refuses. */
-        const struct stratum_job *job = jobs_find(&session->jobs, submit->job);
-        outcome.verdict = job && job->is_live ? VERDICT_REJECTED : VERDICT_STALE;
-        outcome.reason = reason_in(reply);
-    }
-    ledger_settle(session->client->ledger, &outcome);
 }
 
 /* False if it answers nothing that we are waiting for. */
@@ -213,7 +178,7 @@ static bool take_reply(struct session *session, const json_t *reply, double now)
     else if (id == ID_AUTHORIZE && session->connection.stage == STAGE_AUTHORIZE)
         on_authorized(session, reply, now);
     else if (submits_take(&session->connection.submits, id, &submit, now))
-        on_verdict(session, reply, &submit);
+        session_take_verdict(session, reply, &submit);
     else
         return false;
     return true;
@@ -307,74 +272,4 @@ void session_close(struct session *session)
     json_decref(session->connection.early_job);
     buffer_free(&session->output);
     session->connection = (struct connection_state){0};
-}
-
-bool session_next_work(struct session *session, struct work *work)
-{
-    bool has_work = jobs_next_work(&session->jobs, work);
-    if (has_work) {
-        struct pool_job job = jobs_summary(&session->jobs);
-        ledger_set_job(session->client->ledger, &job);
-    } else if (!session->connection.is_exhausted) {
-        log_warning(session->client->log, "This job's extranonce2 is used up; once its nonces "
-                                          "are too, we wait for the next job");
-    }
-    session->connection.is_exhausted = !has_work;
-    return has_work;
-}
-
-static json_t *header_word(const struct session *session, const uint8_t *word)
-{
-    char hex[9];
-    snprintf(hex, sizeof hex, "%08x",
-             session->dialect->submits_numbers ? load_le32(word) : load_be32(word));
-    return json_string(hex);
-}
-
-static json_t *submit_params(const struct session *session, const struct stratum_job *job,
-                             const struct share *share)
-{
-    const struct pool_config *config = session->client->config;
-    uint8_t extranonce[EXTRANONCE_MAX];
-    char hex[2 * EXTRANONCE_MAX + 1];
-    extranonce_bytes(extranonce, job->extranonce_size, share->ticket.serial);
-    return json_pack("[sssoo]", config->user, job->id,
-                     hex_encode(hex, extranonce, job->extranonce_size),
-                     header_word(session, share->header + config->algo->time_offset),
-                     header_word(session, share->header + config->algo->nonce.offset));
-}
-
-static bool settle_unsent(struct session *session, enum verdict verdict, const char *reason)
-{
-    ledger_settle(session->client->ledger, &(struct outcome){.verdict = verdict, .reason = reason});
-    return true;
-}
-
-bool session_submit(struct session *session, const struct share *share, double now)
-{
-    const struct pool_config *config = session->client->config;
-    struct connection_state *connection = &session->connection;
-    const struct stratum_job *job = jobs_find(&session->jobs, share->ticket.job);
-    if (!job || !(job->is_live || config->submit_stale))
-        return settle_unsent(session, VERDICT_STALE, "its job had ended");
-    const struct u256 *target = jobs_target_for(&session->jobs, job);
-    if (!meets_target(&share->hash, target))
-        return settle_unsent(session, VERDICT_WITHHELD, "the difficulty rose");
-    if (!submits_have_room(&connection->submits) ||
-        !allowance_left(&session->requests, session->dialect->requests_a_second,
-                        session->dialect->requests_at_once, now))
-        return false;
-
-    struct submit submit = {
-        .id = ++connection->last_id,
-        .job = job->number,
-        .outcome = {.sent_at = now,
-                    .difficulty = jobs_difficulty_of(&session->jobs, &share->hash),
-                    .hashes = hashes_per_share(target),
-                    .is_block = share_is_block(share, config->algo)},
-    };
-    submit.bytes = session_send(session, request(session, submit.id, "mining.submit",
-                                                 submit_params(session, job, share), now));
-    submits_add(&connection->submits, &submit);
-    return true;
 }

@@ -51,6 +51,11 @@ bool session_submit(struct session *session, const struct share *share, double n
 
 /* Takes the reference to `message`. Returns the line's length. */
 size_t session_send(struct session *session, json_t *message);
+/* Counts it against the pool's rate limit. Takes the reference to `params`. */
+json_t *session_request(struct session *session, json_int_t id, const char *method, json_t *params,
+                        double now);
+void session_take_verdict(struct session *session, const json_t *reply,
+                          const struct submit *submit);
 void session_take_job(struct session *session, json_t *params, double now);
 /* Logs a message that was refused, and gives up on a pool that sends too many. */
 PRINTF_LIKE(2) void session_refuse(struct session *session, const char *format, ...);

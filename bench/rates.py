@@ -1,0 +1,136 @@
+#!/usr/bin/python3
+"""Every algorithm's rate on every back end, beside the peers whose paths are given."""
+
+import argparse
+import re
+import subprocess
+from typing import NamedTuple
+
+from measure import Score, Table, arguments_parser, benchmark, output_of, rate_text
+
+PREFIXES = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9}
+
+
+class Case(NamedTuple):
+    algo: str
+    h100_target: float
+    h100_limit: float
+    options: tuple[str, ...] = ()
+
+    @property
+    def title(self) -> str:
+        return " ".join([f"`{self.algo}`", *self.options])
+
+
+CASES = [
+    Case("blake", 21.0e9, 21.9e9),
+    Case("blakecoin", 38.5e9, 40.3e9),
+    Case("vanilla", 38.5e9, 40.3e9),
+    Case("decred", 45.0e9, 47e9),
+    Case("decred", 49.0e9, 51e9, ("--solo",)),
+    Case("sha1", 54.0e9, 57e9),
+    Case("sha256d", 8.9e9, 9.1e9),
+]
+OPENCL_SHARE_OF_CUDA = 0.9
+# The least that we must do, as a multiple of the peer's rate.
+CPU_LEADS = {"blakecoin": 1.05, "vanilla": 1.05, "sha256d": 1.15, "sha1": 15}
+SCALING_TARGET = 0.95
+
+
+def best_rate_in(text: str, label: str) -> float:
+    return max(float(number) * PREFIXES[prefix]
+               for number, prefix in re.findall(label + r".*?([\d.]+) ([kMG]?)H/s", text))
+
+
+def miner_rate(path: str, algo: str, seconds: float, *options: object) -> float:
+    """ccminer and cpuminer-opt: the higher of their running and closing figures."""
+    text = output_of(path, "-a", algo, "--benchmark", "--time-limit", round(seconds), *options)
+    return best_rate_in(text, "(?:Total|Benchmark):")
+
+
+def gpu_peer(options: argparse.Namespace, algo: str) -> tuple[str, float] | None:
+    if algo == "sha1" and options.hashcat:
+        text = output_of(options.hashcat, "-b", "-O", "-w", 4, "-m", 100, "--backend-ignore-opencl")
+        return "hashcat", best_rate_in(text, r"Speed\.#")
+    if algo not in ("sha1", "decred") and options.ccminer:
+        return "ccminer", miner_rate(options.ccminer, algo, options.seconds)
+    return None
+
+
+def has_gpu(program: str, backend: str) -> bool:
+    listing = subprocess.run([program, "-n", "--backend", backend], capture_output=True, text=True)
+    return "GPU #0" in listing.stderr
+
+
+def measure_gpu(options: argparse.Namespace, score: Score) -> None:
+    backends = [name for name in ("cuda", "opencl") if has_gpu(options.program, name)]
+    if not backends:
+        print("\nThere is no GPU here, so only the CPU is measured.")
+        return
+    table = Table("`-a`", "Back end", "Rate", "MH/J", "Peer", "Ours / peer", "Limit",
+                  "Ours / limit")
+    for case in CASES:
+        peer, cuda_rate = gpu_peer(options, case.algo), 0.0
+        for backend in backends:
+            report = benchmark(options.program, case.algo, options.seconds, "--backend", backend,
+                               "-d", 0, *case.options)
+            rate, efficiency = report["rate"], report["hashes_per_joule"]
+            is_h100 = "H100" in report["devices"][0]["name"]
+            cuda_rate = rate if backend == "cuda" else cuda_rate
+            target = case.h100_target if backend == "cuda" else OPENCL_SHARE_OF_CUDA * cuda_rate
+            table.add(case.title, backend,
+                      score.mark(rate_text(rate), rate >= target or not is_h100),
+                      f"{efficiency / 1e6:.1f}" if efficiency else "",
+                      f"{peer[0]} {rate_text(peer[1])}" if peer else "",
+                      f"{rate / peer[1]:.2f}" if peer else "",
+                      rate_text(case.h100_limit) if is_h100 else "",
+                      f"{rate / case.h100_limit:.1%}" if is_h100 else "")
+
+
+def cpu_peer(options: argparse.Namespace, algo: str, is_avx2: bool) -> tuple[str, float] | None:
+    cpuminer = options.cpuminer_avx2 if is_avx2 else options.cpuminer
+    if algo == "sha1" and options.hashcash and not is_avx2:
+        return "hashcash", float(output_of(options.hashcash, "-s").split()[0])
+    if algo in ("blakecoin", "vanilla", "sha256d") and cpuminer:
+        return "cpuminer-opt", miner_rate(cpuminer, algo, options.seconds, "-t", 1)
+    return None
+
+
+def measure_cpu(options: argparse.Namespace, score: Score) -> None:
+    table = Table("`-a`", "Kernel", "One thread", "Peer", "Ours / peer")
+    for algo in dict.fromkeys(case.algo for case in CASES):
+        for is_avx2 in [False, True] if options.cpuminer_avx2 else [False]:
+            report = benchmark(options.program, algo, options.seconds, "--backend", "cpu",
+                               "--cpu-threads", 1, *(["--variant", "avx2"] if is_avx2 else []))
+            rate, peer = report["rate"], cpu_peer(options, algo, is_avx2)
+            lead = rate / peer[1] if peer else 0
+            table.add(f"`{algo}`", report["devices"][0]["variant"], rate_text(rate),
+                      f"{peer[0]} {rate_text(peer[1])}" if peer else "",
+                      score.mark(f"{lead:.2f}", lead >= CPU_LEADS[algo]) if peer else "")
+
+
+def measure_scaling(options: argparse.Namespace, score: Score) -> None:
+    cores = len({line for line in output_of("lscpu", "-p=core,socket").split("\n")
+                 if line[:1].isdigit()})
+    one, every = (benchmark(options.program, "blakecoin", options.seconds, "--backend", "cpu",
+                            "--cpu-threads", threads)["rate"] for threads in (1, cores))
+    scaling = every / one / cores
+    Table("`blakecoin` on", "Rate", "Scaling").add(
+        f"{cores} cores", rate_text(every), score.mark(f"{scaling:.1%}", scaling >= SCALING_TARGET))
+
+
+def main() -> None:
+    parts = {"gpu": measure_gpu, "cpu": measure_cpu, "scaling": measure_scaling}
+    parser = arguments_parser(__doc__)
+    parser.add_argument("--seconds", type=float, default=3, help="for each figure")
+    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
+    for peer in ("ccminer", "hashcat", "cpuminer", "cpuminer-avx2", "hashcash"):
+        parser.add_argument(f"--{peer}", metavar="PATH")
+    options, score = parser.parse_args(), Score()
+    for part in options.only:
+        parts[part](options, score)
+    score.exit()
+
+
+if __name__ == "__main__":
+    main()

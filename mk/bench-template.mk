@@ -1,8 +1,0 @@
-# `make bench-template`: how soon a full block template becomes work.
-
-.PHONY: bench-template
-bench-template: $(BUILD)/bench/template
-	@$<
-
-$(BUILD)/bench/template: $(BUILD)/bench/template.o $(ARCHIVE)
-	@$(LINK)
