@@ -64,22 +64,22 @@ static void log_answer(const struct ledger *ledger, const struct outcome *outcom
         log_warning(ledger->log, "reject reason: %s", outcome->reason);
 }
 
-void ledger_settle(struct ledger *ledger, const struct outcome *given)
+void ledger_settle(struct ledger *ledger, const struct outcome *outcome)
 {
     char reason[1024];
-    TEXT_COPY(reason, given->reason && *given->reason ? given->reason : "none given");
+    TEXT_COPY(reason, outcome->reason && *outcome->reason ? outcome->reason : "none given");
     text_hide(reason, ledger->password ? ledger->password : "");
-    struct outcome outcome = *given;
-    outcome.reason = reason;
+    struct outcome shown = *outcome;
+    shown.reason = reason;
 
-    ledger->ended[outcome.verdict]++;
-    struct score score = stats_end_share(ledger->stats, ledger->pool, &outcome);
-    if (outcome.verdict == VERDICT_ACCEPTED || outcome.verdict == VERDICT_REJECTED)
-        log_answer(ledger, &outcome, &score);
+    ledger->ended[outcome->verdict]++;
+    struct score score = stats_end_share(ledger->stats, ledger->pool, &shown);
+    if (outcome->verdict == VERDICT_ACCEPTED || outcome->verdict == VERDICT_REJECTED)
+        log_answer(ledger, &shown, &score);
     else /* an easy target leaves hundreds unsent at each new job */
-        log_line(ledger->log, outcome.sent_at > 0 ? LEVEL_INFO : LEVEL_DEBUG, "Share %s: %s",
-                 verdict_name(outcome.verdict), reason);
-    follow_rejects(ledger, &outcome);
+        log_line(ledger->log, outcome->sent_at > 0 ? LEVEL_INFO : LEVEL_DEBUG, "Share %s: %s",
+                 verdict_name(outcome->verdict), reason);
+    follow_rejects(ledger, &shown);
 }
 
 void ledger_set_job(struct ledger *ledger, const struct pool_job *job)

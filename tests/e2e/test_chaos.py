@@ -16,7 +16,7 @@ from harness.process import wait_until
 
 SECONDS = float(os.environ.get("CHAOS_SECONDS", 15))
 SEED = int(os.environ.get("CHAOS_SEED", 1))
-FAULTS_A_SECOND = 8
+FAULTS_A_SECOND = 12
 
 
 def failing_gpus():
