@@ -1,6 +1,7 @@
 #include "cli/backends.h"
 
 #include "cpu/cpu.h"
+#include "opencl/opencl.h"
 #ifdef WITH_CUDA
 #include "cuda/cuda.h"
 #endif
@@ -13,6 +14,7 @@ const struct backend_entry backend_entries[] = {
      .driver_file = "/dev/nvidiactl",
      .how_to_build = "install nvcc as the README shows, then run make again"},
 #endif
+    {.name = "opencl", .backend = &opencl_backend},
     {.name = "cpu", .backend = &cpu_backend, .is_host = true},
     {0},
 };

@@ -27,6 +27,7 @@ struct device_info {
     unsigned ordinal; /* the back end's own number for it */
     unsigned number;  /* the number that -n prints and -d takes; set by the caller of list */
     char name[96];
+    char driver[48]; /* its version, or empty where there is none */
     bool is_gpu;
     unsigned threads;     /* workers that it keeps busy: 1 for a GPU, the usable cores for a CPU */
     char pci_address[16]; /* "0000:3b:00.0" in lower case, or empty */

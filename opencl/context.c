@@ -1,0 +1,52 @@
+#include "opencl/context.h"
+
+#include <math.h>
+
+#include "util/clock.h"
+
+static const double SHORTEST_NAP = 50e-6, LONGEST_NAP = 2e-3;
+
+enum device_status opencl_open(struct opencl_context *cl, const struct device_info *info,
+                               cl_command_queue_properties properties, struct error *error)
+{
+    struct opencl_census census;
+    if (!opencl_take_census(&census, error))
+        return DEVICE_FAILED;
+    if (info->ordinal >= census.count)
+        return opencl_status(CL_DEVICE_NOT_FOUND, info, error);
+
+    *cl = (struct opencl_context){.api = census.api, .info = *info, .id = census.id[info->ordinal]};
+    cl_int code;
+    cl->context = cl->api.CreateContext(NULL, 1, &cl->id, NULL, NULL, &code);
+    for (size_t i = 0; !code && i < COUNT_OF(cl->queue); i++)
+        cl->queue[i] = cl->api.CreateCommandQueue(cl->context, cl->id, properties, &code);
+    if (code)
+        opencl_close(cl);
+    return opencl_status(code, info, error);
+}
+
+/* Errors are of no interest here: a device is often closed because of one. */
+void opencl_close(struct opencl_context *cl)
+{
+    for (size_t i = 0; i < COUNT_OF(cl->queue) && cl->queue[i]; i++) {
+        cl->api.Finish(cl->queue[i]);
+        cl->api.ReleaseCommandQueue(cl->queue[i]);
+    }
+    if (cl->context)
+        cl->api.ReleaseContext(cl->context);
+}
+
+cl_int opencl_await(const struct opencl_context *cl, cl_event event, double due)
+{
+    for (;;) {
+        cl_int state;
+        cl_int code = cl->api.GetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state,
+                                           &state, NULL);
+        if (code || state <= CL_COMPLETE) { /* a state below that is an error's code */
+            cl->api.ReleaseEvent(event);
+            return code ? code : state;
+        }
+        double nap = fmin(fmax(fabs(due - clock_now()) / 3, SHORTEST_NAP), LONGEST_NAP);
+        nanosleep(&(struct timespec){.tv_nsec = (long)(nap * 1e9)}, NULL);
+    }
+}

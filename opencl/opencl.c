@@ -1,0 +1,220 @@
+#include "opencl/opencl.h"
+
+#include <math.h>
+
+#include "opencl/list.h"
+#include "opencl/program.h"
+#include "opencl/scan.h"
+#include "opencl/variants.h"
+#include "util/clock.h"
+#include "util/memory.h"
+
+/* What one scan in flight owns. Each has a queue, so that the next fills the GPU as it drains. */
+struct slot {
+    cl_command_queue queue;
+    cl_mem scan_buffer, found;
+    cl_event done;           /* NULL if the range is empty */
+    struct opencl_scan scan; /* the driver may copy it at any time until then */
+    bool count_is_zero;
+    double started_at;
+};
+
+struct opencl_device {
+    struct device device;
+    struct opencl_context cl;
+    size_t group_size;
+    cl_kernel kernel[KERNEL_COUNT][OPENCL_VARIANTS_MAX]; /* each is built when first needed */
+    struct slot slot[SCANS_IN_FLIGHT_MAX];
+    unsigned started, collected;
+    double collected_at, seconds_an_index; /* of the last scan, to tell when the next is due */
+};
+
+#define VARIANTS(name) opencl_variants_##name,
+static const struct opencl_variant *const variants[KERNEL_COUNT] = {EACH_KERNEL(VARIANTS)};
+
+/* The mixes only slow other makers' GPUs, whose multipliers are no second pipe. */
+static const struct opencl_variant *find_variant(const struct device_info *info,
+                                                 const struct job *job, unsigned n)
+{
+    const struct opencl_variant *variant = variants[job->kernel];
+    while (!opencl_takes_ptx(info) && variant[1].name)
+        variant++;
+    while (variant->name && n-- > 0)
+        variant++;
+    return variant;
+}
+
+static const char *variant_name(const struct device_info *info, const struct job *job, unsigned n)
+{
+    return find_variant(info, job, n)->name;
+}
+
+static void close_device(struct device *device)
+{
+    struct opencl_device *opencl = (struct opencl_device *)device;
+    const struct opencl_api *api = &opencl->cl.api;
+    for (struct slot *slot = opencl->slot; slot < opencl->slot + SCANS_IN_FLIGHT_MAX; slot++) {
+        if (slot->done)
+            opencl_await(&opencl->cl, slot->done, clock_now());
+        if (slot->scan_buffer)
+            api->ReleaseMemObject(slot->scan_buffer);
+        if (slot->found)
+            api->ReleaseMemObject(slot->found);
+    }
+    for (size_t kernel = 0; kernel < KERNEL_COUNT; kernel++)
+        for (size_t n = 0; n < OPENCL_VARIANTS_MAX; n++)
+            if (opencl->kernel[kernel][n])
+                api->ReleaseKernel(opencl->kernel[kernel][n]);
+    opencl_close(&opencl->cl);
+    free(opencl);
+}
+
+static cl_int open_slot(const struct opencl_context *cl, struct slot *slot, cl_command_queue queue)
+{
+    cl_int code;
+    slot->queue = queue;
+    for (size_t n = 0; n < COUNT_OF(slot->scan.power); n++)
+        slot->scan.power[n] = 1U << n;
+    slot->scan_buffer =
+        cl->api.CreateBuffer(cl->context, CL_MEM_READ_ONLY, sizeof slot->scan, NULL, &code);
+    if (!code)
+        slot->found = cl->api.CreateBuffer(cl->context, CL_MEM_READ_WRITE,
+                                           sizeof(struct candidates), NULL, &code);
+    return code;
+}
+
+static enum device_status open_device(const struct device_info *info, struct device **device,
+                                      struct error *error)
+{
+    struct opencl_context cl;
+    enum device_status status = opencl_open(&cl, info, 0, error);
+    if (status != DEVICE_OK)
+        return status;
+    struct opencl_device *opencl = NEW(struct opencl_device, 1);
+    opencl->device.backend = info->backend;
+    opencl->cl = cl;
+
+    /* A CPU gives each group to one core, so small groups share a scan out better. */
+    size_t wanted = info->is_gpu ? 256 : 16, most = 0;
+    cl_int code =
+        cl.api.GetDeviceInfo(cl.id, CL_DEVICE_MAX_WORK_GROUP_SIZE, sizeof most, &most, NULL);
+    opencl->group_size = wanted < most ? wanted : most;
+    for (size_t i = 0; !code && i < SCANS_IN_FLIGHT_MAX; i++)
+        code = open_slot(&cl, &opencl->slot[i], cl.queue[i]);
+    if (code)
+        close_device(&opencl->device);
+    else
+        *device = &opencl->device;
+    return opencl_status(code, info, error);
+}
+
+static enum device_status build(const struct opencl_device *opencl,
+                                const struct opencl_variant *variant, cl_kernel *kernel,
+                                struct error *error)
+{
+    char options[256], mix[64], *kept = mix;
+    for (const char *letter = variant->mix; (*kept = *letter); letter++)
+        kept += *letter != ' '; /* drivers differ over quotes in options */
+    snprintf(options, sizeof options,
+             "-DJOB_WORDS=%d -DCANDIDATES_MAX=%d -DGROUP_SIZE=%zu -DMIX_SETTINGS=%s", JOB_WORDS,
+             CANDIDATES_MAX, opencl->group_size, mix);
+    const char *paths[] = {"opencl/scan.h", variant->path, "opencl/scan.cl", NULL};
+    cl_program program;
+    enum device_status status = opencl_build(&opencl->cl, paths, options, &program, error);
+    if (status != DEVICE_OK)
+        return status;
+    cl_int code;
+    *kernel = opencl->cl.api.CreateKernel(program, "scan", &code);
+    opencl->cl.api.ReleaseProgram(program);
+    return opencl_status(code, &opencl->cl.info, error);
+}
+
+static cl_int pass_arguments(const struct opencl_context *cl, struct slot *slot, cl_kernel kernel)
+{
+    static const cl_uint zero = 0;
+    cl_int code = cl->api.SetKernelArg(kernel, 1, sizeof(cl_mem), &slot->found);
+    if (!code && !slot->count_is_zero)
+        code = cl->api.EnqueueWriteBuffer(slot->queue, slot->found, CL_FALSE, 0, sizeof zero, &zero,
+                                          0, NULL, NULL);
+    if (code)
+        return code;
+    if (opencl_takes_ptx(&cl->info))
+        return cl->api.SetKernelArg(kernel, 0, sizeof slot->scan, &slot->scan);
+    code = cl->api.EnqueueWriteBuffer(slot->queue, slot->scan_buffer, CL_FALSE, 0,
+                                      sizeof slot->scan, &slot->scan, 0, NULL, NULL);
+    return code ? code : cl->api.SetKernelArg(kernel, 0, sizeof(cl_mem), &slot->scan_buffer);
+}
+
+static cl_int launch(const struct opencl_device *opencl, struct slot *slot, cl_kernel kernel,
+                     unsigned run_steps)
+{
+    const struct opencl_context *cl = &opencl->cl;
+    size_t later_runs = slot->scan.last / run_steps - slot->scan.first / run_steps;
+    size_t items = (later_runs / opencl->group_size + 1) * opencl->group_size;
+    cl_int code = pass_arguments(cl, slot, kernel);
+    if (!code)
+        code = cl->api.EnqueueNDRangeKernel(slot->queue, kernel, 1, NULL, &items,
+                                            &opencl->group_size, 0, NULL, &slot->done);
+    slot->started_at = clock_now();
+    return code ? code : cl->api.Flush(slot->queue);
+}
+
+static enum device_status start(struct device *device, const struct job *job, unsigned n,
+                                struct range range, struct error *error)
+{
+    struct opencl_device *opencl = (struct opencl_device *)device;
+    const struct opencl_variant *variant = find_variant(&opencl->cl.info, job, n);
+    assert(variant->name && opencl->started - opencl->collected < SCANS_IN_FLIGHT_MAX);
+    cl_kernel *kernel = &opencl->kernel[job->kernel][n];
+    enum device_status status = *kernel ? DEVICE_OK : build(opencl, variant, kernel, error);
+    if (status == DEVICE_OK && range.count > 0) {
+        struct slot *slot = &opencl->slot[opencl->started % SCANS_IN_FLIGHT_MAX];
+        memcpy(slot->scan.job, job->word, sizeof slot->scan.job);
+        slot->scan.first = range.first;
+        slot->scan.last = range.first + range.count - 1;
+        cl_int code = launch(opencl, slot, *kernel, variant->run_steps);
+        status = opencl_status(code, &opencl->cl.info, error);
+    }
+    opencl->started += status == DEVICE_OK;
+    return status;
+}
+
+static cl_int await_scan(struct opencl_device *opencl, struct slot *slot)
+{
+    double indexes = slot->scan.last - slot->scan.first + 1.0;
+    double began = fmax(slot->started_at, opencl->collected_at);
+    cl_int code = opencl_await(&opencl->cl, slot->done, began + indexes * opencl->seconds_an_index);
+    slot->done = NULL;
+    opencl->collected_at = clock_now();
+    opencl->seconds_an_index = (opencl->collected_at - began) / indexes;
+    return code;
+}
+
+static enum device_status collect(struct device *device, struct candidates *candidates,
+                                  struct error *error)
+{
+    struct opencl_device *opencl = (struct opencl_device *)device;
+    assert(opencl->started != opencl->collected);
+    struct slot *slot = &opencl->slot[opencl->collected++ % SCANS_IN_FLIGHT_MAX];
+    candidates->count = 0;
+    if (!slot->done)
+        return DEVICE_OK;
+    /* The read comes only now: queued behind the kernel, NVIDIA's driver would spin in it. */
+    cl_int code = await_scan(opencl, slot);
+    if (!code)
+        code = opencl->cl.api.EnqueueReadBuffer(slot->queue, slot->found, CL_TRUE, 0,
+                                                sizeof *candidates, candidates, 0, NULL, NULL);
+    slot->count_is_zero = !code && candidates->count == 0;
+    return opencl_status(code, &opencl->cl.info, error);
+}
+
+const struct backend opencl_backend = {
+    .name = "opencl",
+    .scans_in_flight = SCANS_IN_FLIGHT_MAX,
+    .list = opencl_list,
+    .variant_name = variant_name,
+    .open = open_device,
+    .start = start,
+    .collect = collect,
+    .close = close_device,
+};

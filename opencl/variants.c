@@ -1,0 +1,9 @@
+/* The build compiles this file for every kernel. */
+#include "opencl/variants.h"
+
+#include KERNEL_FILE
+
+#define VARIANT(name, ...) {name, KERNEL_FILE, #__VA_ARGS__, RUN_STEPS},
+
+const struct opencl_variant JOIN(opencl_variants_,
+                                 KERNEL)[] = {KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0){0}};
