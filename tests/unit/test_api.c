@@ -1,8 +1,5 @@
 /* The text API without its sockets: addresses, access, requests and the bytes of its replies. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include <arpa/inet.h>
 #include <math.h>
@@ -12,8 +9,6 @@
 #include "monitor/api_config.h"
 #include "monitor/api_report.h"
 #include "util/version.h"
-
-#include <cmocka.h> /* last, since its fail() is a macro */
 
 static struct api_config config_of(const char *bind, const char *allow, bool remote)
 {

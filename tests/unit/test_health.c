@@ -1,12 +1,7 @@
 /* When a rig counts as working, and when as worth a restart. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include "monitor/health.h"
-
-#include <cmocka.h> /* last, since its fail() is a macro */
 
 static struct snapshot *rig_of(enum device_state first, enum device_state second, double rate)
 {
