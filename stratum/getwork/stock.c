@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "stratum/mold.h"
+#include "stratum/rpc/chain.h"
 #include "util/bytes.h"
 #include "util/memory.h"
 
@@ -103,17 +104,21 @@ static struct work cut_decred(struct stock *stock, struct lot *lot)
     return chain_work(algo, &algo->solo, lot->header, &lot->target, lot->ticket);
 }
 
-/* The first header of a run may be the last of the run before, if the server repeats itself.
- * Nothing in it is ours to change, so its nonces at least start somewhere else. */
+/* The first root of a run may be the last of the run before, if the server repeats itself. Nothing
+ * in those headers is ours to change, so their nonces at least start somewhere else. */
 static struct work cut_bitcoin(struct stock *stock, const struct lot *lot)
 {
     const struct algo *algo = stock->algo;
+    const uint8_t *root = lot->header + ROOT_OFFSET;
+    if (json_object_size(stock->handed_out[0]) == 0)
+        memcpy(stock->first_root.byte, root, sizeof stock->first_root);
     remember(stock, lot->header);
     struct work work = chain_work(algo, &algo->nonce, lot->header, &lot->target, lot->ticket);
-    stock->remainder = work;
-    stock->remainder.range.count = stock->first_nonce;
-    work.range = (struct range){stock->first_nonce, work.range.count - stock->first_nonce};
-    stock->first_nonce = 0;
+    if (memcmp(root, stock->first_root.byte, sizeof stock->first_root) == 0) {
+        stock->remainder = work;
+        stock->remainder.range.count = stock->first_nonce;
+        work.range = (struct range){stock->first_nonce, work.range.count - stock->first_nonce};
+    }
     return work;
 }
 

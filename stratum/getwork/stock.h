@@ -21,10 +21,11 @@ struct stock {
     size_t count;
     unsigned works_per_lot; /* in the latest */
 
-    json_t *handed_out[2]; /* sets of headers: the one being filled, and the one before */
-    uint64_t extranonce;   /* Decred's */
-    uint32_t first_nonce;  /* of the next header */
-    struct work remainder; /* its nonces below that, if range.count is not 0 */
+    json_t *handed_out[2];  /* sets of headers: the one being filled, and the one before */
+    uint64_t extranonce;    /* Decred's */
+    struct u256 first_root; /* the merkle root of the first header that was handed out */
+    uint32_t first_nonce;   /* of each header with that root */
+    struct work remainder;  /* the latest one's nonces below that, if range.count is not 0 */
 
     /* When each of the latest works expires; the engine has surely finished any before them. */
     double recent_expiry[RECENT_WORKS];

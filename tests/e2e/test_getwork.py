@@ -111,11 +111,16 @@ def test_a_long_poll_that_is_never_held_is_not_flooded(miner, make_server):
 @pytest.mark.parametrize("roll", [0, 30])
 def test_repeated_work_is_not_searched_twice(miner, make_server, roll):
     server = make_server(repeat=True, roll=roll)
-    for _ in range(2):
-        running = miner.on(server, "--scantime", 1)
-        server.wait_for_accepted(len(server.accepted) + 30)
-        assert running.counts().rejected == 0
+    running = miner.on(server, "--scantime", 1)
+    wait_until(lambda: len(fetches(server)) >= 5 and len(server.accepted) >= 30)
+    assert running.counts().rejected == 0
     assert len(server.issued) == 1
+
+
+def test_a_restart_on_repeated_work_finds_other_shares(miner, make_server):
+    server = make_server(difficulty=2**-18, repeat=True)
+    for _ in range(3):
+        assert miner.run(*server.arguments, "--shares-limit", 1).counts().accepted == 1
 
 
 def test_a_server_that_only_repeats_itself_is_left(miner, make_server, pool):

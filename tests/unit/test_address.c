@@ -1,15 +1,10 @@
 /* Addresses and their scripts. The bech32 examples are BIP 350's. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include <string.h>
 
 #include "stratum/solo/payout.h"
 #include "util/hex.h"
-
-#include <cmocka.h> /* last, since its fail() is a macro */
 
 static const char key_hash[] = "1MirQ9bwyQcGVJPwKUgapu5ouK2E2Ey4gX",
                   script_hash[] = "3QJmV3qfvL9SuYo34YihAf3sRCW3qSinyC",

@@ -1,15 +1,10 @@
 /* getwork's messages, on real work, and the stock of headers, on a clock of our own. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include <string.h>
 
 #include "stratum/getwork/stock.h"
 #include "stratum/rpc/chain.h"
-
-#include <cmocka.h> /* last, since its fail() is a macro */
 
 /* A Blakecoin share of October 2013, from kramble's FPGA-Blakecoin-Miner. */
 static const char blakecoin_data[] =
@@ -137,18 +132,21 @@ static void no_header_is_handed_out_twice(void **state)
     stock_free(&stock);
 }
 
-static void the_first_header_is_searched_whole_from_a_random_nonce(void **state)
+static void the_first_root_is_searched_whole_from_a_random_nonce(void **state)
 {
     (void)state;
     struct stock stock;
     struct work high, low;
     stock_init(&stock, algo_find("sha256d"), 1000);
-    add(&stock, 1, 100, 0, 60);
-    assert_true(stock_take(&stock, &high, 0));
-    assert_true(stock_take(&stock, &low, 0));
-    assert_true(high.range.first == 1000 && high.range.count == EVERY_INDEX.count - 1000);
-    assert_true(low.range.first == 0 && low.range.count == 1000);
-    assert_int_equal(take_all(&stock), 0);
+    add(&stock, 1, 100, 1, 60);
+    for (int second = 0; second < 2; second++) {
+        assert_true(stock_take(&stock, &high, 0));
+        assert_true(stock_take(&stock, &low, 0));
+        assert_true(high.range.first == 1000 && high.range.count == EVERY_INDEX.count - 1000);
+        assert_true(low.range.first == 0 && low.range.count == 1000);
+    }
+    add(&stock, 2, 100, 0, 60);
+    assert_int_equal(take_all(&stock), 1);
     stock_free(&stock);
 }
 
@@ -215,7 +213,7 @@ int main(void)
         cmocka_unit_test(work_of_another_kind_is_refused),
         cmocka_unit_test(rolling_is_as_the_header_says),
         cmocka_unit_test(no_header_is_handed_out_twice),
-        cmocka_unit_test(the_first_header_is_searched_whole_from_a_random_nonce),
+        cmocka_unit_test(the_first_root_is_searched_whole_from_a_random_nonce),
         cmocka_unit_test(old_work_is_dropped_only_for_newer),
         cmocka_unit_test(requests_follow_the_demand),
     };

@@ -1,8 +1,5 @@
 /* JSON-RPC replies, and the JSON under them. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -10,8 +7,6 @@
 #include "stratum/rpc/document.h"
 #include "stratum/rpc/reply.h"
 #include "util/buffer.h"
-
-#include <cmocka.h> /* last, since its fail() is a macro */
 
 #define LONG "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef01234"
 
@@ -54,7 +49,7 @@ static void long_strings_come_out_as_jansson_alone_reads_them(void **state)
         "[\"\\\\\",\"" LONG "\\n\",\"\\\"" LONG "\",\"" LONG "\xc3\xa9\",\"[[" LONG "\"]",
         "[\"" LONG "\n\"]",
         "[\"" LONG "\xff\"]",
-        "[\"" LONG,
+        ("[\"" LONG),
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
         json_t *ours = document_parse(texts[i], strlen(texts[i]), &(struct error){0});

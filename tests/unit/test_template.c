@@ -1,15 +1,10 @@
 /* Templates, and the blocks that are built on them. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include <stdlib.h>
 
 #include "stratum/rpc/chain.h"
 #include "stratum/solo/block.h"
-
-#include <cmocka.h> /* last, since its fail() is a macro */
 
 /* Bitcoin's block 100000, but for its transactions' data. */
 static json_t *example(void)
