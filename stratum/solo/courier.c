@@ -44,7 +44,7 @@ static void ask(struct courier *courier, struct parcel *parcel, const struct sta
 static void save(struct courier *courier, struct parcel *parcel)
 {
     struct error why;
-    parcel->is_saved = store_write(&parcel->path, parcel_hex(parcel), &why);
+    parcel->is_saved = save_text(&parcel->path, parcel_hex(parcel), &why);
     if (!parcel->is_saved)
         log_error(courier->client->log, "Block %u is not on disk: %s", parcel->height, why.text);
 }

@@ -1,12 +1,8 @@
 #include "stratum/solo/store.h"
 
 #include <dirent.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "stratum/rpc/chain.h"
@@ -14,51 +10,14 @@
 
 enum { BLOCK_FILE_MAX = 33 << 20 }; /* more than the largest template could make */
 
-static bool name_folder(const char *chosen, struct path *folder)
-{
-    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
-    if (chosen)
-        snprintf(folder->text, sizeof folder->text, "%s", chosen);
-    else if (state && state[0] == '/')
-        snprintf(folder->text, sizeof folder->text, "%s/midstate/blocks", state);
-    else if (home && home[0])
-        snprintf(folder->text, sizeof folder->text, "%s/.local/state/midstate/blocks", home);
-    else
-        return false;
-    return true;
-}
-
-/* A new name is durable only once the folder that lists it is. */
-static bool sync_folder_of(struct path path)
-{
-    int fd = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fd < 0)
-        return false;
-    bool synced = fsync(fd) == 0 || errno == EINVAL; /* some file systems have no such step */
-    close(fd);
-    return synced;
-}
-
-/* Reports nothing: the first write says what is wrong. */
-static void make_folders(const struct path *folder)
-{
-    struct path part = {0};
-    for (size_t i = 0; folder->text[i]; i++) {
-        part.text[i] = folder->text[i];
-        bool is_whole = folder->text[i + 1] == '/' || folder->text[i + 1] == '\0';
-        if (is_whole && mkdir(part.text, 0700) == 0)
-            sync_folder_of(part);
-    }
-}
-
 bool store_open(const char *chosen, struct path *folder, struct error *error)
 {
-    if (!name_folder(chosen, folder))
+    if (!save_path(chosen, "blocks", folder))
         return fail(error, "found blocks have nowhere to go, as HOME is not set: give --block-dir");
-    make_folders(folder);
+    save_make_folder(folder);
     struct path trial;
     snprintf(trial.text, sizeof trial.text, "%s/trial-%d", folder->text, (int)getpid());
-    if (!store_write(&trial, "00", error))
+    if (!save_text(&trial, "00", error))
         return fail(error, "found blocks could not be saved (%s): give --block-dir", error->text);
     unlink(trial.text);
     return true;
@@ -79,23 +38,6 @@ struct path store_path(const struct path *folder, uint32_t height, const uint8_t
     snprintf(path.text, sizeof path.text, "%s/%s%s.hex", folder->text,
              name_start(height, &parent).text, hash_text(header + ROOT_OFFSET).text + 48);
     return path;
-}
-
-bool store_write(const struct path *path, const char *hex, struct error *error)
-{
-    struct path draft;
-    snprintf(draft.text, sizeof draft.text, "%s.part", path->text);
-    FILE *file = fopen(draft.text, "we");
-    bool written = file && fprintf(file, "%s\n", hex) > 0 && fflush(file) == 0 &&
-                   fsync(fileno(file)) == 0 && rename(draft.text, path->text) == 0 &&
-                   sync_folder_of(*path);
-    if (!written) {
-        fail(error, "cannot write %s: %s", path->text, strerror(errno));
-        unlink(draft.text);
-    }
-    if (file)
-        fclose(file);
-    return written;
 }
 
 void store_mark_rejected(struct path *path)

@@ -1,22 +1,14 @@
 /* Found blocks on disk, one a file, in the hex that submitblock takes. */
 #pragma once
 
-#include <limits.h>
-
 #include "algos/target.h"
-#include "util/error.h"
-
-struct path {
-    char text[PATH_MAX];
-};
+#include "util/save.h"
 
 /* Makes the folder, `chosen` or the default, and proves that it can be written. */
 MUST_CHECK bool store_open(const char *chosen, struct path *folder, struct error *error);
 
 /* Where the block with this header goes: a name of its own that also tells its parent. */
 struct path store_path(const struct path *folder, uint32_t height, const uint8_t *header);
-/* Once this is true, the file is whole and survives a power cut. */
-MUST_CHECK bool store_write(const struct path *path, const char *hex, struct error *error);
 /* Renames a block that the node refused, so that no later run sends it again. */
 void store_mark_rejected(struct path *path);
 

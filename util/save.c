@@ -1,0 +1,63 @@
+#include "util/save.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool save_path(const char *chosen, const char *name, struct path *path)
+{
+    const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
+    if (chosen)
+        snprintf(path->text, sizeof path->text, "%s", chosen);
+    else if (state && state[0] == '/')
+        snprintf(path->text, sizeof path->text, "%s/midstate/%s", state, name);
+    else if (home && home[0])
+        snprintf(path->text, sizeof path->text, "%s/.local/state/midstate/%s", home, name);
+    else
+        return false;
+    return true;
+}
+
+/* A new name is durable only once the folder that lists it is. */
+static bool sync_folder_of(struct path path)
+{
+    int fd = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fd < 0)
+        return false;
+    bool synced = fsync(fd) == 0 || errno == EINVAL; /* some file systems have no such step */
+    close(fd);
+    return synced;
+}
+
+void save_make_folder(const struct path *folder)
+{
+    struct path part = {0};
+    for (size_t i = 0; folder->text[i]; i++) {
+        part.text[i] = folder->text[i];
+        bool is_whole = folder->text[i + 1] == '/' || folder->text[i + 1] == '\0';
+        if (is_whole && mkdir(part.text, 0700) == 0)
+            sync_folder_of(part);
+    }
+}
+
+bool save_text(const struct path *path, const char *text, struct error *error)
+{
+    struct path draft;
+    snprintf(draft.text, sizeof draft.text, "%s.part", path->text);
+    FILE *file = fopen(draft.text, "we");
+    bool written = file && fprintf(file, "%s\n", text) > 0 && fflush(file) == 0 &&
+                   fsync(fileno(file)) == 0 && rename(draft.text, path->text) == 0 &&
+                   sync_folder_of(*path);
+    if (!written) {
+        fail(error, "cannot write %s: %s", path->text, strerror(errno));
+        unlink(draft.text);
+    }
+    if (file)
+        fclose(file);
+    return written;
+}

@@ -1,0 +1,21 @@
+/* Files that the program keeps for itself. */
+#pragma once
+
+#include <limits.h>
+
+#include "util/error.h"
+
+struct path {
+    char text[PATH_MAX];
+};
+
+/* `chosen` if there is one, or else midstate/NAME in the XDG state folder. False if neither that
+ * nor HOME is set. */
+MUST_CHECK bool save_path(const char *chosen, const char *name, struct path *path);
+
+/* Also those that lead to it. Reports nothing: the first write says what is wrong. */
+void save_make_folder(const struct path *folder);
+
+/* Replaces the file at one stroke with `text` and a line end. Once this is true, the file is whole
+ * and survives a power cut. */
+MUST_CHECK bool save_text(const struct path *path, const char *text, struct error *error);
