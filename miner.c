@@ -8,6 +8,8 @@ static enum exit_status run(const struct options *options, struct stop *stop, ch
         return command_mine(options, stop, argv);
     case COMMAND_BENCHMARK:
         return command_benchmark(options, stop);
+    case COMMAND_TUNE:
+        return command_tune(options, stop);
     case COMMAND_LIST_DEVICES:
         return command_list_devices(options);
     case COMMAND_SELF_TEST:

@@ -3,12 +3,16 @@
 
 #include "cli/commands.h"
 #include "cli/devices.h"
+#include "cli/gauges.h"
+#include "cli/profiles.h"
 #include "cli/report.h"
 #include "cli/rig.h"
 #include "search/benchmark.h"
 #include "util/version.h"
 
 static const double REPORT_SECONDS = 3, SECONDS_FOR_EACH_ALGO = 5;
+/* A card reports its mean power over the last second, and is asked twice a second. */
+static const double SETTLING_SECONDS = 1.5;
 
 /* From when the last device finished its first scan, so that each is timed for the whole limit. */
 static bool all_have_scanned(const struct snapshot *now)
@@ -19,7 +23,7 @@ static bool all_have_scanned(const struct snapshot *now)
     return true;
 }
 
-static void measure(struct rig *rig, double seconds)
+static void measure(struct rig *rig, double seconds, struct gauges *gauges)
 {
     const struct options *options = rig->options;
     double period = options->rate_log_seconds > 0 ? options->rate_log_seconds : REPORT_SECONDS;
@@ -31,7 +35,10 @@ static void measure(struct rig *rig, double seconds)
         if (report_at == INFINITY && all_have_scanned(now)) {
             end_at = now->now + seconds;
             report_at = now->now + period;
+            gauges->settled_at = now->now + fmin(SETTLING_SECONDS, 0.75 * seconds);
         }
+        if (report_at < INFINITY)
+            gauges_read(gauges, now);
         is_over = now->now >= end_at;
         if (is_over || now->now >= report_at) {
             report_at = now->now + period;
@@ -41,13 +48,57 @@ static void measure(struct rig *rig, double seconds)
     }
 }
 
+static void set_reading(json_t *object, const char *key, double value)
+{
+    json_object_set_new(object, key, isfinite(value) ? json_real(value) : json_null());
+}
+
+static void set_figures(json_t *object, double rate, double deviation, double watts)
+{
+    set_reading(object, "spread", deviation / rate);
+    set_reading(object, "watts", watts);
+    set_reading(object, "hashes_per_joule", rate / watts);
+}
+
+static void set_settings(json_t *object, const struct device_stats *device,
+                         const struct launch_settings *settings, enum kernel kernel)
+{
+    bool is_timed = settings->intensity == 0;
+    set_reading(object, "launch_ms", is_timed ? 1000 * launch_seconds(settings, kernel) : NAN);
+    set_reading(object, "intensity", is_timed ? NAN : settings->intensity);
+    json_object_set_new(object, "profile", json_boolean(settings->tuned[kernel].variant));
+    set_reading(object, "watts_limit", device->sensors.watts_limit);
+    set_reading(object, "core_mhz", device->sensors.core_mhz);
+    set_reading(object, "memory_mhz", device->sensors.memory_mhz);
+    set_reading(object, "celsius", device->sensors.celsius);
+}
+
+static json_t *result_json(const struct rig *rig, const struct gauges *gauges,
+                           const struct snapshot *end)
+{
+    enum kernel kernel = rig->answers.answer->work.job.kernel;
+    json_t *result = report_json(end);
+    json_object_set_new(result, "kernel", json_string(kernel_name(kernel)));
+    set_figures(result, report_mean_rate(end), gauges_total_deviation(gauges, end),
+                gauges_total_watts(gauges, end));
+    for (size_t i = 0; i < end->device_count; i++) {
+        json_t *device = json_array_get(json_object_get(result, "devices"), i);
+        const struct gauge *gauge = &gauges->device[i];
+        set_figures(device, end->devices[i].mean_rate, sample_deviation(&gauge->rate),
+                    sample_mean(&gauge->watts));
+        set_settings(device, &end->devices[i], &rig->settings[i], kernel);
+    }
+    return result;
+}
+
 /* ccminer's two result lines: wrappers take whichever they see first. */
-static void report_result(const struct options *options, const struct snapshot *end)
+static void report_result(const struct rig *rig, const struct gauges *gauges,
+                          const struct snapshot *end)
 {
     double rate = report_mean_rate(end);
-    log_result(&options->log, "Benchmark: %s", rate_text(rate).text);
-    if (options->json)
-        report_print_json(report_json(end));
+    log_result(&rig->options->log, "Benchmark: %s", rate_text(rate).text);
+    if (rig->options->json)
+        report_print_json(result_json(rig, gauges, end));
     else
         fprintf(stderr, "%.0f\n", rate);
 }
@@ -56,7 +107,7 @@ static enum exit_status benchmark(const struct options *options, const struct de
                                   struct stop *stop, const struct algo *algo, double seconds)
 {
     log_result(&options->log, "Benchmarking %s", algo->name);
-    struct benchmark source = benchmark_source(algo, &algo->nonce);
+    struct benchmark source = benchmark_source(algo, options->solo ? &algo->solo : &algo->nonce);
     struct rig rig = {.options = options,
                       .devices = devices,
                       .stop = stop,
@@ -67,15 +118,17 @@ static enum exit_status benchmark(const struct options *options, const struct de
 
     enum exit_status status = rig_start(&rig);
     if (status == EXIT_OK) {
-        measure(&rig, seconds);
+        struct gauges gauges = {0};
+        measure(&rig, seconds, &gauges);
         struct snapshot *end = stats_snapshot(rig.stats);
         if (rig.state != ENGINE_RUNNING)
             status = EXIT_DEVICE_FAULT;
         else if (report_mean_rate(end) > 0)
-            report_result(options, end);
+            report_result(&rig, &gauges, end);
         snapshot_free(end);
+        rig_drain(&rig);
         if (!rig_stop(&rig))
-            _exit(status);
+            _exit(stop->requested ? status : EXIT_DEVICE_FAULT);
     }
     stats_free(rig.stats);
     return status;

@@ -20,6 +20,7 @@ enum exit_status {
 enum command {
     COMMAND_MINE,
     COMMAND_BENCHMARK,
+    COMMAND_TUNE,
     COMMAND_LIST_DEVICES,
     COMMAND_SELF_TEST,
     COMMAND_HELP,
@@ -56,7 +57,9 @@ struct options {
     struct per_device intensity; /* 0 for automatic */
     const char *variant;         /* --variant: the kernel variant's name; NULL for the fastest */
     double launch_ms;            /* --launch-ms; 0 for the default */
-    bool exit_on_fault;          /* --exit-on-fault: leave restarts to a service manager */
+    const char *profile_file;    /* --profile; NULL for the default */
+    bool no_profile, solo, csv;
+    bool exit_on_fault; /* --exit-on-fault: leave restarts to a service manager */
 
     struct monitor_config monitor;
     bool hide_difficulty;

@@ -1,6 +1,8 @@
 #include "cli/rig.h"
 
 #include "cli/commands.h"
+#include "cli/profiles.h"
+#include "cli/table.h"
 #include "engine/tuning.h"
 #include "util/clock.h"
 
@@ -32,21 +34,29 @@ static bool check_variant(const struct rig *rig, struct error *error)
     return false;
 }
 
-static struct engine *start_engine(const struct rig *rig, struct error *error)
+static void choose_settings(struct rig *rig)
 {
     const struct options *options = rig->options;
-    struct launch_settings settings[DEVICES_MAX];
     for (size_t i = 0; i < rig->devices->count; i++)
-        settings[i] = (struct launch_settings){.variant = options->variant,
-                                               .seconds = options->launch_ms / 1000,
-                                               .intensity = value_for(&options->intensity, i)};
+        rig->settings[i] = (struct launch_settings){.variant = options->variant,
+                                                    .seconds = options->launch_ms / 1000,
+                                                    .intensity = value_for(&options->intensity, i)};
+    /* Only a command that can be told not to. */
+    if (option_named("no-profile", options->command))
+        profiles_apply(options, rig->devices, &rig->answers, &rig->profile, rig->settings);
+}
+
+static struct engine *start_engine(struct rig *rig, struct error *error)
+{
+    const struct options *options = rig->options;
+    choose_settings(rig);
     return engine_start(
         &(struct engine_config){
             .source = rig->source,
             .stats = rig->stats,
             .log = &options->log,
             .answers = &rig->answers,
-            .settings = settings,
+            .settings = rig->settings,
             .race_seconds = RACE_SECONDS,
             .stop_at_fault = !rig->rides_out_faults,
         },
@@ -70,6 +80,7 @@ enum exit_status rig_start(struct rig *rig)
     rig->engine = start_engine(rig, &error);
     if (rig->engine)
         return EXIT_OK;
+    profile_free(&rig->profile);
     monitor_stop(rig->monitor);
     return complain(options, EXIT_START_UP, &error);
 }
@@ -90,11 +101,21 @@ struct snapshot *rig_look(struct rig *rig)
     return stats_snapshot(rig->stats);
 }
 
+void rig_drain(struct rig *rig)
+{
+    engine_halt(rig->engine);
+    while (!engine_is_drained(rig->engine) && !rig->stop->requested)
+        engine_turn(rig->engine);
+}
+
 bool rig_stop(struct rig *rig)
 {
     monitor_stop(rig->monitor);
     remote_free(&rig->remote);
-    return engine_stop(rig->engine);
+    if (!engine_stop(rig->engine))
+        return false;
+    profile_free(&rig->profile);
+    return true;
 }
 
 void rig_introduce(const struct device_list *devices, const struct log *log)
@@ -104,6 +125,9 @@ void rig_introduce(const struct device_list *devices, const struct log *log)
         if (*info->pci_address)
             log_info(log, "Using %s, %s, through %s at %s", device_label(info).text, info->name,
                      info->backend->name, info->pci_address);
+        else if (*info->driver)
+            log_info(log, "Using %s, %s, through %s", device_label(info).text, info->name,
+                     info->backend->name);
         else
             log_info(log, "Using %s, %s, with %u thread%s", device_label(info).text, info->name,
                      info->threads, info->threads == 1 ? "" : "s");

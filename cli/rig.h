@@ -4,6 +4,7 @@
 #include "cli/options.h"
 #include "cli/remote.h"
 #include "cli/stop.h"
+#include "engine/profile.h"
 
 struct rig {
     /* The command fills these in, and zeroes the rest. */
@@ -17,6 +18,8 @@ struct rig {
     bool rides_out_faults; /* or the first device fault ends the run */
     bool is_monitored;     /* by the API, HTTP and sensors */
 
+    struct profile profile;
+    struct launch_settings settings[DEVICES_MAX];
     struct engine *engine;
     struct monitor *monitor;
     struct remote remote;
@@ -33,6 +36,9 @@ bool rig_turn(struct rig *rig);
 
 /* A snapshot to free, or NULL if it gave one a moment ago: turns can come by the thousand. */
 struct snapshot *rig_look(struct rig *rig);
+
+/* Turns until the workers have left, or have been found to hang. A signal cuts it short. */
+void rig_drain(struct rig *rig);
 
 /* False if a worker is stuck in a driver: free neither the rig nor its stats, and end by _exit. */
 MUST_CHECK bool rig_stop(struct rig *rig);

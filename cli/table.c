@@ -4,7 +4,6 @@
 
 #include "cli/values.h"
 
-#define PROGRAM(field) .offset = offsetof(struct options, field)
 #define POOL(reach, field) .scope = (reach), .offset = offsetof(struct pool_draft, field)
 #define RANGE(from, to) .least = (from), .most = (to)
 
@@ -13,6 +12,8 @@ static const struct command_row commands[] = {
      .summary = "Mine for a pool or node."},
     {COMMAND_BENCHMARK, .usage = "--benchmark [-a ALGO] [--time-limit S] [--json]",
      .summary = "Measure the hash rate, offline."},
+    {COMMAND_TUNE, "tune", "[-a ALGO] [--time-limit S] [--json | --csv]",
+     .summary = "Find each device's best kernel and launch, and save them for mining."},
     {COMMAND_LIST_DEVICES, .usage = "-n", .summary = "List the devices."},
 };
 
@@ -30,13 +31,14 @@ static const struct choice help_formats[] = {
 };
 
 static const struct option_row general_options[] = {
-    {"algo", 'a', "ALGO", FOR_MINER, "The proof of work. Without it, a benchmark runs them all.",
-     .set = set_algo, POOL(SCOPE_POOLS, config.algo)},
+    {"algo", 'a', "ALGO", FOR_MINER | FOR(COMMAND_TUNE),
+     "The proof of work. Without it, a benchmark or a tuning takes them all.", .set = set_algo,
+     POOL(SCOPE_POOLS, config.algo)},
     {"config", 'c', "FILE", FOR_ALL,
      "Read options from a JSON file. The command line wins over it.", .set = set_text,
      PROGRAM(config_file)},
-    {"time-limit", 0, "S", FOR_MINER, "Stop after this many seconds.", .set = set_real,
-     PROGRAM(time_limit), RANGE(0, 1e9)},
+    {"time-limit", 0, "S", FOR_MINER | FOR(COMMAND_TUNE), "Stop after this many seconds.",
+     .set = set_real, PROGRAM(time_limit), RANGE(0, 1e9)},
     {"shares-limit", 0, "N", FOR_MINER, "Stop once the pools have answered this many shares.",
      .set = set_uint64, PROGRAM(shares_limit), RANGE(0, 1e15)},
     {"benchmark", 0, NULL, FOR_MINER, "Measure the hash rate, offline.", .set = set_command,
@@ -188,8 +190,9 @@ static const struct option_row monitor_options[] = {
 };
 
 static const struct option_row output_options[] = {
-    {"json", 0, NULL, FOR_MINER, "Print results as one JSON object a line, and log to stderr.",
-     .set = set_switch, PROGRAM(json)},
+    {"json", 0, NULL, FOR_MINER | FOR(COMMAND_TUNE),
+     "Print results as one JSON object a line, and log to stderr.", .set = set_switch,
+     PROGRAM(json)},
     {"quiet", 'q', NULL, FOR_ALL, "Log only results, warnings and errors.", .set = set_switch,
      PROGRAM(quiet)},
     {"debug", 'D', NULL, FOR_ALL, "Log more.", .set = set_switch, PROGRAM(debug)},
@@ -220,6 +223,7 @@ static const struct option_group groups[] = {
     {"Solo mining and getwork", node_options},
     {"Connections", connection_options},
     {"Devices", device_options},
+    {"Tuning", tuning_options},
     {"Monitoring", monitor_options},
     {"Output", output_options},
     {"Flags of ccminer that do nothing here", leftover_options},

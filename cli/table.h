@@ -59,6 +59,9 @@ struct option_row {
     bool vital;  /* going on without it costs money or safety, so a slip in its key is an error */
 };
 
+/* For a row whose field is in struct options. */
+#define PROGRAM(field) .offset = offsetof(struct options, field)
+
 struct option_group {
     const char *title;
     const struct option_row *rows; /* a NULL name ends them */
@@ -69,6 +72,7 @@ const struct command_row *command_at(size_t position);
 const struct option_group *option_group_at(size_t position);
 const struct option_row *option_at(size_t position);
 
+extern const struct option_row tuning_options[];
 /* ccminer's flags that are ignored or refused: the last of the groups. */
 extern const struct option_row leftover_options[];
 /* ccminer's long names, the only ones that may be shortened. NULL ends them. The list never grows,

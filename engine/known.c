@@ -41,10 +41,11 @@ void known_answers_add_header(struct known_answers *answers, const struct algo *
 
 struct range known_range(const struct known_answer *answer, uint64_t count)
 {
-    uint64_t before = random_bits() % count;
+    uint64_t indexes = answer->work.range.count, before = random_bits() % count;
+    if (count >= indexes)
+        return answer->work.range;
     uint64_t first = before < answer->index ? answer->index - before : 0;
-    uint64_t room = EVERY_INDEX.count - first;
-    return (struct range){first, count < room ? count : room};
+    return (struct range){first < indexes - count ? first : indexes - count, count};
 }
 
 bool known_check(const struct known_answer *answer, const struct candidates *candidates,

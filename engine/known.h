@@ -24,7 +24,7 @@ void known_answers_add_header(struct known_answers *answers, const struct algo *
 /* The position of the one for this job's kernel, or answers->count. */
 size_t known_answers_find(const struct known_answers *answers, const struct job *job);
 
-/* About `count` indexes with the answer at a random place among them. */
+/* `count` indexes, or all that its work has, with the answer at a random place among them. */
 struct range known_range(const struct known_answer *answer, uint64_t count);
 
 /* Whether a scan of such a range gave the answer, and nothing false. */

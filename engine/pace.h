@@ -2,18 +2,32 @@
  * leaves a dead job and that the candidates fit. */
 #pragma once
 
-#include <stdint.h>
+#include "engine/work.h"
+
+/* Two of these in flight leave a dead job within 25 ms, and wake the host seldom enough. */
+#define USUAL_SCAN_SECONDS 0.010
+
+/* How to run one kernel on one device. */
+struct launch_choice {
+    const char *variant; /* by name */
+    double seconds;      /* that a scan should last */
+};
 
 /* What the operator may set. Zeroed, everything is automatic. */
 struct launch_settings {
-    const char *variant; /* by name */
-    double seconds;      /* that a scan should last */
-    double intensity;    /* log2 of a scan's indexes, in place of `seconds` */
+    const char *variant;
+    double seconds;
+    double intensity;                         /* log2 of a scan's indexes, in place of `seconds` */
+    struct launch_choice tuned[KERNEL_COUNT]; /* from a profile, for what the above leave open */
 };
+
+/* Where no intensity is set. */
+double launch_seconds(const struct launch_settings *settings, enum kernel kernel);
 
 /* A device's recent speed on one kernel. Zero-initialise it. */
 struct pace {
     double hashes, seconds; /* sums in which old scans fade */
+    double best_rate;
 };
 
 void pace_record(struct pace *pace, uint64_t hashes, double seconds);
@@ -21,4 +35,4 @@ void pace_record(struct pace *pace, uint64_t hashes, double seconds);
 /* At least 1. */
 uint64_t pace_indexes_in(const struct pace *pace, double seconds);
 uint64_t pace_next_size(const struct pace *pace, const struct launch_settings *settings,
-                        double candidate_odds);
+                        const struct work *work);

@@ -51,6 +51,7 @@ struct device_stats {
     uint64_t hashes, shares, false_hits;
     unsigned faults;
     uint64_t scan_size; /* indexes in its latest scan */
+    double scanned_at;  /* when that ended */
     char variant[32];
     struct sensors sensors;
 };

@@ -177,6 +177,7 @@ void stats_count_scan(struct stats *stats, size_t device, const struct algo *alg
     scanner->algo = algo;
     scanner->hashes += hashes;
     scanner->scan_size = hashes;
+    scanner->scanned_at = now;
     TEXT_COPY(scanner->variant, variant);
 
     totals_of(all, algo)->hashes += hashes;

@@ -1,9 +1,7 @@
 /* Readies one kernel on one open device: picks its variant, and proves that on a known answer. */
 #pragma once
 
-#include "engine/fault.h"
-#include "engine/known.h"
-#include "engine/pace.h"
+#include "engine/trial.h"
 
 struct tuned_kernel {
     unsigned variant;
@@ -11,12 +9,14 @@ struct tuned_kernel {
     struct pace pace;
 };
 
-/* False if the device has no variant of this name for the job's kernel. */
+unsigned variant_count(const struct device_info *info, const struct job *job);
+/* False if the device has no variant of this name for the job's kernel, or the name is NULL. */
 bool variant_find(const struct device_info *info, const struct job *job, const char *name,
                   unsigned *variant);
 
-/* Takes the variant called `wanted` if there is one. If not, a GPU's variants race for about
- * `race_seconds`, since cards differ in which mix of pipes suits them. */
+/* Takes the variant that the settings name, if there is one. If not, a GPU's variants race for
+ * about `race_seconds`, since cards differ in which mix of pipes suits them. */
 MUST_CHECK bool tune_kernel(struct device *device, const struct device_info *info,
-                            const struct known_answer *answer, const char *wanted,
-                            double race_seconds, struct tuned_kernel *tuned, struct fault *fault);
+                            const struct known_answer *answer,
+                            const struct launch_settings *settings, double race_seconds,
+                            struct tuned_kernel *tuned, struct fault *fault);

@@ -59,7 +59,7 @@ static uint64_t size_claim(void *claimant, const struct work *work)
 {
     const struct shift *shift = claimant;
     return pace_next_size(&shift->kernels[kernel_of(shift, work)].pace, &shift->station->settings,
-                          work->candidate_odds);
+                          work);
 }
 
 static void push_leftover(struct shift *shift, const struct work *work, struct range range)
@@ -230,9 +230,9 @@ static bool qualify(struct shift *shift)
     const struct known_answers *answers = &shift->shop->answers;
     const struct station *station = shift->station;
     for (size_t i = 0; i < answers->count; i++) {
-        if (!tune_kernel(shift->device, &station->info, &answers->answer[i],
-                         station->settings.variant, shift->shop->race_seconds / answers->count,
-                         &shift->kernels[i], shift->fault))
+        if (!tune_kernel(shift->device, &station->info, &answers->answer[i], &station->settings,
+                         shift->shop->race_seconds / answers->count, &shift->kernels[i],
+                         shift->fault))
             return false;
         log_debug(shift->shop->log, "%s passed the known answer for %s, with the %s kernel",
                   device_label(&station->info).text, answers->answer[i].work.algo->name,

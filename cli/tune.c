@@ -1,0 +1,148 @@
+#include <math.h>
+#include <poll.h>
+#include <signal.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/devices.h"
+#include "cli/profiles.h"
+#include "cli/progress.h"
+#include "cli/rig.h"
+#include "cli/tune_output.h"
+#include "util/clock.h"
+
+static const double SECONDS_FOR_EACH_KERNEL = 10;
+
+enum { LOOK_MS = 20 };
+
+struct session {
+    const struct options *options;
+    struct device_list devices;
+    struct known_answers answers;
+    struct tuner *tuners[DEVICES_MAX];
+};
+
+static bool find_profile(const struct options *options, struct path *path, struct error *error)
+{
+    if (!profiles_path(options, path))
+        return fail(error, "the profile has nowhere to go, as HOME is not set: give --profile");
+    if (!profile_prepare(path, error))
+        return fail(error, "the profile could not be saved (%s): give another --profile",
+                    error->text);
+    struct profile profile;
+    if (!profile_load(&profile, path, error))
+        log_warning(&options->log, "%s. It will be kept as %s.bak", error->text, path->text);
+    profile_free(&profile);
+    return true;
+}
+
+static void list_kernels(const struct options *options, struct known_answers *answers)
+{
+    const struct algo *algo;
+    for (size_t i = 0; (algo = algo_at(i)); i++)
+        if (!options->algo || options->algo == algo) {
+            known_answers_add_header(answers, algo, &algo->nonce);
+            known_answers_add_header(answers, algo, &algo->solo);
+        }
+}
+
+static bool all_have_ended(const struct session *session)
+{
+    for (size_t i = 0; i < session->devices.count; i++)
+        if (!tuner_status(session->tuners[i]).has_ended)
+            return false;
+    return true;
+}
+
+static void run_tuners(struct session *session, const struct stop *stop)
+{
+    const struct options *options = session->options;
+    size_t kernels = session->answers.count;
+    double seconds =
+        options->time_limit > 0 ? options->time_limit : SECONDS_FOR_EACH_KERNEL * (double)kernels;
+    log_info(&options->log, "Tuning %zu kernel%s for up to %g s", kernels, kernels == 1 ? "" : "s",
+             seconds);
+
+    struct progress progress = progress_start(&options->log);
+    double deadline = clock_now() + seconds;
+    for (size_t i = 0; i < session->devices.count; i++)
+        session->tuners[i] = tuner_start(&session->devices.info[i], &session->answers, deadline);
+    while (!all_have_ended(session)) {
+        for (size_t i = 0; stop->requested && i < session->devices.count; i++)
+            tuner_halt(session->tuners[i]);
+        double left = fmax(deadline - clock_now(), 0);
+        progress_show(&progress, 1 - left / seconds, "tuning, up to %.0f s left", left);
+        poll(NULL, 0, LOOK_MS);
+    }
+    progress_clear(&progress);
+}
+
+/* False if the device failed: nothing that it measured is then of use. */
+static bool gather(const struct session *session, size_t device, struct profile *winners)
+{
+    const struct device_info *info = &session->devices.info[device];
+    struct tuner_status status = tuner_status(session->tuners[device]);
+    if (status.fault.kind != FAULT_NONE) {
+        log_error(&session->options->log, "%s (%s) failed, and is not tuned: %s",
+                  device_label(info).text, info->name, status.fault.error.text);
+        return false;
+    }
+    for (size_t k = 0; k < status.finished; k++) {
+        const struct work *work = &session->answers.answer[k].work;
+        const struct tuning *tuning = tuner_result(session->tuners[device], k);
+        tune_print(session->options, info, work, tuning);
+        struct profile_key key = profiles_key(info, work->job.kernel);
+        const char *variant =
+            info->backend->variant_name(info, &work->job, tuning->winner->variant);
+        profile_set(winners, &key, (struct launch_choice){variant, tuning->winner->launch_seconds});
+    }
+    return true;
+}
+
+static enum exit_status report_and_save(const struct session *session, const struct path *path)
+{
+    const struct options *options = session->options;
+    enum exit_status status = EXIT_OK;
+    struct profile winners = {0};
+    tune_print_start(options);
+    for (size_t i = 0; i < session->devices.count; i++)
+        if (!gather(session, i, &winners))
+            status = EXIT_DEVICE_FAULT;
+
+    struct error error;
+    if (!winners.entries || options->no_profile)
+        log_info(&options->log, "Nothing is saved");
+    else if (profile_save(&winners, path, &error))
+        log_result(&options->log, "Saved in %s", path->text);
+    else
+        status = complain(options, EXIT_START_UP, &error);
+    profile_free(&winners);
+    return status;
+}
+
+enum exit_status command_tune(const struct options *options, const struct stop *stop)
+{
+    /* A reader that leaves early, such as head, must not cost the profile. */
+    signal(SIGPIPE, SIG_IGN);
+    struct error error;
+    if (options->json && options->csv) {
+        fail(&error, "--json and --csv both go to stdout; give one");
+        return complain(options, EXIT_USAGE, &error);
+    }
+    struct session session = {.options = options};
+    enum exit_status status = devices_choose(options, &session.devices);
+    if (status != EXIT_OK)
+        return status;
+    struct path path;
+    if (!options->no_profile && !find_profile(options, &path, &error))
+        return complain(options, EXIT_START_UP, &error);
+
+    rig_introduce(&session.devices, &options->log);
+    list_kernels(options, &session.answers);
+    run_tuners(&session, stop);
+    status = report_and_save(&session, &path);
+    for (size_t i = 0; i < session.devices.count; i++)
+        if (!tuner_free(session.tuners[i]))
+            _exit(status);
+    return status;
+}

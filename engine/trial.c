@@ -1,0 +1,58 @@
+#include "engine/trial.h"
+
+#include "util/clock.h"
+
+static bool start(const struct trial *trial, unsigned variant, struct range range)
+{
+    return device_ok(trial->device->backend->start(trial->device, &trial->answer->work.job, variant,
+                                                   range, &trial->fault->error),
+                     trial->fault);
+}
+
+static bool collect(const struct trial *trial)
+{
+    struct fault *fault = trial->fault;
+    struct candidates candidates;
+    if (!device_ok(trial->device->backend->collect(trial->device, &candidates, &fault->error),
+                   fault))
+        return false;
+    if (known_check(trial->answer, &candidates, &fault->error))
+        return true;
+    fault->kind = FAULT_WRONG;
+    return false;
+}
+
+bool trial_prove(const struct trial *trial, unsigned variant)
+{
+    return trial_run(trial, (struct heat){.variant = variant}, &(struct pace){0}, &(double){0});
+}
+
+bool trial_run(const struct trial *trial, struct heat heat, struct pace *pace, double *rate)
+{
+    const struct launch_settings settings = {.seconds = heat.launch_seconds};
+    uint64_t sizes[SCANS_IN_FLIGHT_MAX], hashes = 0;
+    unsigned started = 0, collected = 0;
+    double began = clock_now(), now = began;
+    for (;;) {
+        unsigned in_flight = started - collected;
+        bool has_time = now - began + (in_flight + 0.5) * heat.launch_seconds < heat.seconds;
+        if (started == 0 || (has_time && in_flight < trial->device->backend->scans_in_flight)) {
+            struct range range =
+                known_range(trial->answer, pace_next_size(pace, &settings, &trial->answer->work));
+            sizes[started++ % SCANS_IN_FLIGHT_MAX] = range.count;
+            if (!start(trial, heat.variant, range))
+                return false;
+        } else if (in_flight > 0) {
+            if (!collect(trial))
+                return false;
+            uint64_t size = sizes[collected++ % SCANS_IN_FLIGHT_MAX];
+            double before = now;
+            now = clock_now();
+            pace_record(pace, size, now - before);
+            hashes += size;
+        } else {
+            *rate = (double)hashes / (now - began);
+            return true;
+        }
+    }
+}

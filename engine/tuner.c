@@ -1,0 +1,239 @@
+/* A device is tried with all its threads at work, since a CPU's variants rank differently then.
+ * They go through the same steps together. After a fault or a halt the steps do nothing, so that
+ * no thread is left waiting for another. */
+#include "engine/tuner.h"
+
+#include <math.h>
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "engine/tuning.h"
+#include "util/clock.h"
+#include "util/memory.h"
+
+static const double LAUNCH_SECONDS[] = {USUAL_SCAN_SECONDS, 0.0025, 0.005, 0.020, 0.040};
+/* A longer limit gains little, and a halt waits for a trial. */
+static const double LONGEST_TRIAL_SECONDS = 0.5;
+/* A start may have to compile the kernels. */
+static const double START_PATIENCE = 120, TRIAL_PATIENCE = 5;
+
+enum { FEWEST_LAUNCHES = 3, WARM_UP_TRIALS = 2 };
+
+struct tuner {
+    struct device_info info;
+    const struct known_answers *answers;
+    double deadline;
+    pthread_t *threads;
+    unsigned thread_count, threads_left;
+    pthread_barrier_t meeting;
+    atomic_bool is_halted;
+    _Atomic double hung_at;
+
+    /* One thread sets these between meetings. */
+    double kernel_deadline, trial_seconds;
+
+    pthread_mutex_t lock; /* of threads_left, the rates and the status */
+    struct tuning tuning[KNOWN_ANSWERS_MAX];
+    struct tuner_status status;
+};
+
+/* One thread's part in tuning one kernel. */
+struct member {
+    struct tuner *tuner;
+    struct trial trial;
+    struct tuning *tuning;
+    unsigned variants;
+    struct pace pace[ENTRANTS_MAX]; /* of each variant */
+};
+
+static void give_up(struct tuner *tuner, const struct fault *fault)
+{
+    pthread_mutex_lock(&tuner->lock);
+    tuner->status.fault = *fault;
+    pthread_mutex_unlock(&tuner->lock);
+    tuner_halt(tuner);
+}
+
+/* All the threads wait while one of them takes the step. */
+static void once(struct member *member, void (*step)(struct member *member))
+{
+    struct tuner *tuner = member->tuner;
+    if (pthread_barrier_wait(&tuner->meeting) != 0 && !tuner->is_halted)
+        step(member);
+    pthread_barrier_wait(&tuner->meeting);
+}
+
+static double run_trial(struct member *member, unsigned variant, double launch_seconds)
+{
+    struct tuner *tuner = member->tuner;
+    struct heat heat = {variant, launch_seconds, tuner->trial_seconds};
+    double rate = 0;
+    pthread_barrier_wait(&tuner->meeting);
+    tuner->hung_at = clock_now() + heat.seconds + TRIAL_PATIENCE;
+    if (!tuner->is_halted && !trial_run(&member->trial, heat, &member->pace[variant], &rate))
+        give_up(tuner, member->trial.fault);
+    return rate;
+}
+
+static void hold(struct member *member, struct contest *contest)
+{
+    for (unsigned round = 0; round < CONTEST_ROUNDS; round++)
+        for (size_t turn = 0; turn < contest->count; turn++) {
+            struct entrant *entrant = &contest->entrant[contest_runner(contest, round, turn)];
+            double rate = run_trial(member, entrant->variant, entrant->launch_seconds);
+            pthread_mutex_lock(&member->tuner->lock);
+            entrant->rate[round] += rate;
+            pthread_mutex_unlock(&member->tuner->lock);
+        }
+}
+
+static void share_time(struct tuner *tuner, size_t trials)
+{
+    double left = tuner->kernel_deadline - clock_now();
+    tuner->trial_seconds = fmin(left / (double)trials, LONGEST_TRIAL_SECONDS);
+}
+
+static void plan_variants(struct member *member)
+{
+    struct tuner *tuner = member->tuner;
+    struct contest *contest = &member->tuning->variants;
+    for (unsigned n = 0; member->variants > 1 && n < member->variants; n++)
+        contest->entrant[contest->count++] = (struct entrant){n, USUAL_SCAN_SECONDS, {0}};
+
+    double now = clock_now(), kernels = (double)(tuner->answers->count - tuner->status.finished);
+    tuner->kernel_deadline = now + (tuner->deadline - now) / kernels;
+    share_time(tuner, WARM_UP_TRIALS * (size_t)member->variants +
+                          CONTEST_ROUNDS * (contest->count + COUNT_OF(LAUNCH_SECONDS)));
+}
+
+static const struct entrant *winner_of(const struct member *member, const struct contest *contest)
+{
+    return contest_winner(contest, member->tuner->info.backend->scans_in_flight);
+}
+
+static void plan_launches(struct member *member)
+{
+    struct tuner *tuner = member->tuner;
+    struct contest *contest = &member->tuning->launches;
+    unsigned variant = winner_of(member, &member->tuning->variants)->variant;
+    share_time(tuner, CONTEST_ROUNDS * COUNT_OF(LAUNCH_SECONDS));
+    for (size_t i = 0; i < COUNT_OF(LAUNCH_SECONDS); i++)
+        if (i == 0 || FEWEST_LAUNCHES * LAUNCH_SECONDS[i] <= tuner->trial_seconds)
+            contest->entrant[contest->count++] = (struct entrant){variant, LAUNCH_SECONDS[i], {0}};
+    share_time(tuner, CONTEST_ROUNDS * contest->count);
+}
+
+static void conclude(struct member *member)
+{
+    member->tuning->winner = winner_of(member, &member->tuning->launches);
+    pthread_mutex_lock(&member->tuner->lock);
+    member->tuner->status.finished++;
+    pthread_mutex_unlock(&member->tuner->lock);
+}
+
+static void tune(struct member *member)
+{
+    struct tuner *tuner = member->tuner;
+    member->variants = variant_count(&tuner->info, &member->trial.answer->work.job);
+    assert(member->variants <= ENTRANTS_MAX);
+    for (unsigned variant = 0; variant < member->variants && !tuner->is_halted; variant++) {
+        tuner->hung_at = clock_now() + START_PATIENCE;
+        if (!trial_prove(&member->trial, variant))
+            give_up(tuner, member->trial.fault);
+    }
+    once(member, plan_variants);
+    for (unsigned n = 0; n < WARM_UP_TRIALS * member->variants; n++)
+        run_trial(member, n % member->variants, USUAL_SCAN_SECONDS);
+    hold(member, &member->tuning->variants);
+    once(member, plan_launches);
+    hold(member, &member->tuning->launches);
+    once(member, conclude);
+}
+
+static void *take_part(void *argument)
+{
+    struct tuner *tuner = argument;
+    pthread_mutex_lock(&tuner->lock); /* held until the meeting is set up */
+    pthread_mutex_unlock(&tuner->lock);
+
+    const struct backend *backend = tuner->info.backend;
+    struct fault fault = {0};
+    struct device *device = NULL;
+    if (!device_ok(backend->open(&tuner->info, &device, &fault.error), &fault))
+        give_up(tuner, &fault);
+    for (size_t i = 0; i < tuner->answers->count; i++)
+        tune(&(struct member){.tuner = tuner,
+                              .trial = {device, &tuner->answers->answer[i], &fault},
+                              .tuning = &tuner->tuning[i]});
+    if (device)
+        backend->close(device);
+
+    pthread_mutex_lock(&tuner->lock);
+    tuner->threads_left--;
+    pthread_mutex_unlock(&tuner->lock);
+    return NULL;
+}
+
+struct tuner *tuner_start(const struct device_info *info, const struct known_answers *answers,
+                          double deadline)
+{
+    struct tuner *tuner = NEW(struct tuner, 1);
+    *tuner = (struct tuner){.info = *info,
+                            .answers = answers,
+                            .deadline = deadline,
+                            .threads = NEW(pthread_t, info->threads),
+                            .hung_at = clock_now() + START_PATIENCE,
+                            .lock = PTHREAD_MUTEX_INITIALIZER};
+    pthread_mutex_lock(&tuner->lock);
+    int cause = 0;
+    while (!cause && tuner->thread_count < info->threads) {
+        cause = pthread_create(&tuner->threads[tuner->thread_count], NULL, take_part, tuner);
+        tuner->thread_count += !cause;
+    }
+    if (cause) {
+        tuner->status.fault.kind = FAULT_FAILED;
+        fail(&tuner->status.fault.error, "cannot start a thread: %s", strerror(cause));
+        tuner_halt(tuner);
+    }
+    tuner->threads_left = tuner->thread_count;
+    pthread_barrier_init(&tuner->meeting, NULL, tuner->thread_count ? tuner->thread_count : 1);
+    pthread_mutex_unlock(&tuner->lock);
+    return tuner;
+}
+
+struct tuner_status tuner_status(struct tuner *tuner)
+{
+    pthread_mutex_lock(&tuner->lock);
+    struct fault *fault = &tuner->status.fault;
+    if (tuner->threads_left > 0 && clock_now() > tuner->hung_at) {
+        fault->kind = FAULT_HUNG;
+        fail(&fault->error, "it is hung");
+        tuner_halt(tuner);
+    }
+    tuner->status.has_ended = tuner->threads_left == 0 || fault->kind == FAULT_HUNG;
+    struct tuner_status status = tuner->status;
+    pthread_mutex_unlock(&tuner->lock);
+    return status;
+}
+
+const struct tuning *tuner_result(const struct tuner *tuner, size_t position)
+{
+    return &tuner->tuning[position];
+}
+
+void tuner_halt(struct tuner *tuner)
+{
+    tuner->is_halted = true;
+}
+
+bool tuner_free(struct tuner *tuner)
+{
+    if (tuner_status(tuner).fault.kind == FAULT_HUNG)
+        return false;
+    for (unsigned i = 0; i < tuner->thread_count; i++)
+        pthread_join(tuner->threads[i], NULL);
+    pthread_barrier_destroy(&tuner->meeting);
+    free(tuner->threads);
+    free(tuner);
+    return true;
+}
