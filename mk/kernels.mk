@@ -38,7 +38,7 @@ endif
 AARCH64_TESTS := $(addprefix build/aarch64/,test_hashes test_devices)
 test-aarch64:
 	@$(MAKE) --no-print-directory BUILD=build/aarch64 CC=aarch64-linux-gnu-gcc NVCC= \
-	    PROJECT_CPPFLAGS='-I. -Itests/aarch64 -D_GNU_SOURCE' $(AARCH64_TESTS)
+	    PROJECT_CPPFLAGS='-I. -Itests/aarch64 -D_GNU_SOURCE -DWITHOUT_OPENCL' $(AARCH64_TESTS)
 	@set -e; for test in $(AARCH64_TESTS); do qemu-aarch64 $$test; done
 
 $(AARCH64_TESTS): build/aarch64/%: build/aarch64/tests/unit/%.o \

@@ -25,6 +25,7 @@ struct CMUnitTest {
 #define cmocka_unit_test(function) ((struct CMUnitTest){#function, function, NULL})
 #define cmocka_run_group_tests_name(name, tests, setup, teardown) \
     run_group(name, tests, sizeof(tests) / sizeof(tests)[0])
+#define _cmocka_run_group_tests(name, tests, count, setup, teardown) run_group(name, tests, count)
 
 static inline int run_group(const char *name, const struct CMUnitTest *tests, size_t count)
 {

@@ -20,6 +20,7 @@
 
 #include "cpu/cpu.h"
 #include "engine/known.h"
+#include "opencl/opencl.h"
 #include "util/clock.h"
 #include "util/memory.h"
 #ifdef WITH_CUDA
@@ -227,6 +228,7 @@ const struct backend_entry backend_entries[] = {
 #ifdef WITH_CUDA
     {.name = "cuda", .backend = &cuda_backend},
 #endif
+    {.name = "opencl", .backend = &opencl_backend},
     {.name = "cpu", .backend = &cpu_backend, .is_host = true},
     {0},
 };

@@ -1,5 +1,5 @@
 /* Every variant of every device must find exactly the candidates that the plain hash does.
- * An argument names the one back end to test. */
+ * The arguments are a back end, by default the CPU, and the cases to run, by default all. */
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stddef.h>
@@ -13,6 +13,9 @@
 #ifdef WITH_CUDA
 #include "cuda/cuda.h"
 #endif
+#ifndef WITHOUT_OPENCL
+#include "opencl/opencl.h"
+#endif
 
 #include <cmocka.h> /* last: its fail() hides ours */
 
@@ -22,6 +25,9 @@ static const struct backend *const backends[] = {
     &cpu_backend,
 #ifdef WITH_CUDA
     &cuda_backend,
+#endif
+#ifndef WITHOUT_OPENCL
+    &opencl_backend,
 #endif
 };
 
@@ -262,7 +268,14 @@ static void run_case(void **state)
     }
 }
 
-static int test_backend(const struct backend *backend)
+static bool is_among(const char *name, char **names)
+{
+    while (*names && strcmp(*names, name) != 0)
+        names++;
+    return *names;
+}
+
+static int test_backend(const struct backend *backend, char **wanted)
 {
     struct test_case cases[] = {
         {backend, check_known_answer, "known answer"},
@@ -273,22 +286,21 @@ static int test_backend(const struct backend *backend)
         {backend, check_long_range, "long range"},
     };
     struct CMUnitTest tests[COUNT_OF(cases)];
+    size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(cases); i++)
-        tests[i] = (struct CMUnitTest){
-            .name = cases[i].name, .test_func = run_case, .initial_state = &cases[i]};
-    return cmocka_run_group_tests_name(backend->name, tests, NULL, NULL);
+        if (!*wanted || is_among(cases[i].name, wanted))
+            tests[count++] = (struct CMUnitTest){
+                .name = cases[i].name, .test_func = run_case, .initial_state = &cases[i]};
+    return count == 0 || _cmocka_run_group_tests(backend->name, tests, count, NULL, NULL);
 }
 
 int main(int argc, char **argv)
 {
-    int tested = 0, failed = 0;
-    for (size_t i = 0; i < COUNT_OF(backends); i++) {
-        if (argc > 1 && strcmp(argv[1], backends[i]->name) != 0)
-            continue;
-        failed += test_backend(backends[i]);
-        tested++;
-    }
-    if (tested == 0)
-        fprintf(stderr, "This build has no back end called %s.\n", argv[1]);
-    return tested == 0 || failed > 0;
+    if (argc == 1)
+        return test_backend(&cpu_backend, argv + 1);
+    for (size_t i = 0; i < COUNT_OF(backends); i++)
+        if (strcmp(argv[1], backends[i]->name) == 0)
+            return test_backend(backends[i], argv + 2);
+    fprintf(stderr, "This build has no back end called %s.\n", argv[1]);
+    return 1;
 }
