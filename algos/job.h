@@ -10,7 +10,7 @@
 #define KERNEL_NUMBER(name) KERNEL_##name,
 enum kernel { EACH_KERNEL(KERNEL_NUMBER) KERNEL_COUNT };
 
-enum { JOB_WORDS = 512 };
+enum { JOB_WORDS = 800 };
 
 /* A plain value. Only algos/ and the devices look inside, except at `kernel`. */
 struct job {

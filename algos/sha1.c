@@ -2,7 +2,7 @@
 
 #include "algos/blocks.h"
 
-static void compress(uint32_t state[5], const uint32_t block[BLOCK_WORDS])
+void sha1_compress(uint32_t state[5], const uint32_t block[16])
 {
     uint32_t w[80];
     memcpy(w, block, BLOCK_BYTES);
@@ -28,7 +28,7 @@ static void absorb(const void *bytes, size_t size, size_t blocks, uint32_t state
     for (size_t n = 0; n < blocks; n++) {
         uint32_t block[BLOCK_WORDS];
         padded_block(bytes, size, n, block);
-        compress(state, block);
+        sha1_compress(state, block);
     }
 }
 

@@ -33,7 +33,7 @@ static unsigned megahertz(enum cudaDeviceAttr clock, int ordinal)
     return cudaDeviceGetAttribute(&kilohertz, clock, ordinal) == cudaSuccess ? kilohertz / 1000 : 0;
 }
 
-static cudaError_t describe(int ordinal, struct device_info *info)
+static cudaError_t describe(int ordinal, int driver, struct device_info *info)
 {
     struct cudaDeviceProp card;
     cudaError_t code = cudaGetDeviceProperties(&card, ordinal);
@@ -50,6 +50,7 @@ static cudaError_t describe(int ordinal, struct device_info *info)
         .memory_bytes = card.totalGlobalMem,
     };
     TEXT_COPY(info->name, card.name);
+    snprintf(info->driver, sizeof info->driver, "CUDA %d.%d", driver / 1000, driver % 1000 / 10);
     snprintf(info->pci_address, sizeof info->pci_address, "%04x:%02x:%02x.0", card.pciDomainID,
              card.pciBusID, card.pciDeviceID);
     return cudaSuccess;
@@ -65,7 +66,7 @@ static bool list(struct device_list *devices, struct error *error)
     if (code == cudaErrorNoDevice)
         return true;
     for (int ordinal = 0; !code && ordinal < count && devices->count < DEVICES_MAX; ordinal++) {
-        code = describe(ordinal, &devices->info[devices->count]);
+        code = describe(ordinal, driver, &devices->info[devices->count]);
         devices->count += !code;
     }
     return cuda_status(code, NULL, error) == DEVICE_OK;

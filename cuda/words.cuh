@@ -4,6 +4,7 @@
 #define HASH_FN static __device__ __forceinline__
 #define UNROLL _Pragma("unroll")
 #define TRAILING_ZEROS(scalar) (__ffs(scalar) - 1)
+#define IS_KNOWN_ODD(step) ((step) % 2)
 
 /* nvcc does not reliably fuse two shifts into a rotation. */
 #define ROTR(x, bits) __funnelshift_r(x, x, bits)

@@ -3,7 +3,7 @@
 
 #include KERNEL_FILE
 
-#define VARIANT(name, ...) {name, KERNEL_FILE, #__VA_ARGS__, RUN_STEPS},
+#define VARIANT(name, sums, shifts, ways, blocks) {name, KERNEL_FILE, #sums "," #shifts, RUN_STEPS},
 
-const struct opencl_variant JOIN(opencl_variants_,
-                                 KERNEL)[] = {KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0){0}};
+const struct opencl_variant JOIN(opencl_variants_, KERNEL)[] = {
+    KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0, 1, 1){0}};

@@ -5,7 +5,7 @@
 #include "algos/rounds/sha1.h"
 
 #define RUN_STEPS 256
-#define KERNEL_MIXES(MIX) MIX("imad", 1, 0)
+#define KERNEL_MIXES(MIX) MIX("imadx2", 1, 0, 2, 2)
 
 /* The digest's last word is known four rounds before the end. */
 enum { SHA1_NONCE = 3, SHA1_ROUNDS = 76, SHA1_STEP_BITS = 8 };
@@ -23,11 +23,15 @@ struct run {
     word w[SHA1_ROUNDS];
 };
 
-/* Whether word t of the schedule depends on the nonce at all. */
-HASH_FN int sha1_moves(int t)
+/* The schedule of the index's lowest bit alone, for the compiler to work out. A word that is zero
+ * in it does not depend on the nonce at all. */
+HASH_FN void sha1_lowest_bit(u32 w[SHA1_ROUNDS])
 {
-    const u32 moving[3] = {0xbeda0008, 0xfffffbff, 0x00000fff};
-    return (moving[t / 32] >> t % 32 & 1) != 0;
+    UNROLL
+    for (int t = 0; t < SHA1_ROUNDS; t++) {
+        u32 mixed = t < 16 ? 0 : w[t - 3] ^ w[t - 8] ^ w[t - 14] ^ w[t - 16];
+        w[t] = t == SHA1_NONCE ? 1 << 24 : mixed << 1 | mixed >> 31;
+    }
 }
 
 /* Starts from the run's last index: step 0 then flips every bit of the step, as a carry would. */
@@ -47,6 +51,8 @@ HASH_FN void run_begin(struct run *run, JOB_SPACE const kernel_job *job, word fi
 HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
 {
     JOB_SPACE const u32 *flips = job->flips[TRAILING_ZEROS(step | RUN_STEPS / 2)];
+    u32 lowest_bit[SHA1_ROUNDS];
+    sha1_lowest_bit(lowest_bit);
     run->w[SHA1_NONCE] = run->first + (step << 24);
     word s[5];
     UNROLL
@@ -54,9 +60,10 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
         s[i] = SPLAT(job->state[i]);
     UNROLL
     for (int t = SHA1_NONCE; t < SHA1_ROUNDS; t++) {
-        if (t >= 16 && sha1_moves(t))
-            run->w[t] ^= flips[t - 16];
-        sha1_round(s, t, run->w[t] + SPLAT(sha1_k(t)), sha1_moves(t), t - SHA1_NONCE, mix);
+        int moves = lowest_bit[t] != 0;
+        if (t >= 16 && moves)
+            run->w[t] ^= IS_KNOWN_ODD(step) ? lowest_bit[t] : flips[t - 16];
+        sha1_round(s, t, run->w[t] + SPLAT(sha1_k(t)), moves, t - SHA1_NONCE, mix);
     }
     return (ROTL(s[0], 30) + job->midstate_4) & job->zero_bits;
 }

@@ -2,7 +2,7 @@
 #include "algos/rounds/sha256.h"
 
 #define RUN_STEPS 64
-#define KERNEL_MIXES(MIX) MIX("imad", 1, 0) MIX("imad+32", 1, 32)
+#define KERNEL_MIXES(MIX) MIX("imad+6", 1, 6, 1, 6) MIX("imad", 1, 0, 1, 6)
 
 /* From word 34 on, every term of the header's schedule moves with the nonce. */
 enum { SHA256D_NONCE = 3, SHA256D_ALL_MOVE = 34 };

@@ -12,6 +12,7 @@ struct blake_state {
     word v[16];
     word unrotated[16]; /* each word before its latest rotation */
     u32 taken;          /* a bit for each word that the kernel has read or written */
+    u32 moving;         /* and for each that changes with the index */
     int on_host;
 };
 
@@ -20,7 +21,7 @@ HASH_FN void blake_resume(struct blake_state *s, JOB_SPACE const u32 *v, int on_
     UNROLL
     for (int i = 0; i < 16; i++)
         s->v[i] = SPLAT(v[i]);
-    s->taken = 0;
+    s->taken = s->moving = 0;
     s->on_host = on_host;
 }
 
@@ -30,12 +31,13 @@ HASH_FN int blake_does(struct blake_state *s, int to, int from)
     u32 both = 1U << to | 1U << from;
     int kernels = (s->taken & both) != 0;
     s->taken |= kernels ? both : 0;
+    s->moving |= (s->moving >> from & 1) << to;
     return kernels != s->on_host;
 }
 
 HASH_FN void blake_add(struct blake_state *s, int to, int from, struct mix mix)
 {
-    int both_move = (s->taken >> to & s->taken >> from & 1) != 0;
+    int both_move = (s->moving >> to & s->moving >> from & 1) != 0;
     if (blake_does(s, to, from))
         s->v[to] = sum(s->v[to], s->v[from], mix_if(both_move, mix));
 }
@@ -60,12 +62,15 @@ HASH_FN void blake_half(struct blake_state *s, int round, int nth, word input, i
     /* Of a's two terms, the one that is likelier to be the host's comes first. */
     if (input_moves) {
         blake_add(s, a, b, mix);
+        if (!s->on_host)
+            s->v[a] = sum(s->v[a], input, mix_if((s->moving >> a & 1) != 0, mix));
         s->taken |= 1U << a;
-    }
-    if (blake_does(s, a, a))
-        s->v[a] = sum(s->v[a], input, mix_if(input_moves, mix));
-    if (!input_moves)
+        s->moving |= 1U << a;
+    } else {
+        if (blake_does(s, a, a))
+            s->v[a] += input;
         blake_add(s, a, b, mix);
+    }
     blake_xor_rotate(s, d, a, nth % 2 ? 8 : 16, 8 * round + nth / 2, mix);
     blake_add(s, c, d, mix);
     blake_xor_rotate(s, b, c, nth % 2 ? 7 : 12, 0, mix);

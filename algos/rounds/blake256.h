@@ -23,20 +23,26 @@ HASH_FN word blake256_input(JOB_SPACE const struct blake256_job *job, word nonce
     return i == BLAKE256_NONCE ? nonce ^ SPLAT(pi[j]) : SPLAT(padding[i] ^ pi[j]);
 }
 
-HASH_FN void blake256_rounds(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
-                             word nonce, int rounds, struct mix mix)
+HASH_FN void blake256_round(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
+                            word nonce, int round, struct mix mix)
 {
     const unsigned char sigma[10][16] = {BLAKE256_SIGMA};
     UNROLL
-    for (int round = 0; round < rounds; round++) {
-        struct mix round_mix = blake_mix(round, rounds, mix);
-        UNROLL
-        for (int nth = 0; nth < 16; nth++) {
-            int i = sigma[round % 10][nth], j = sigma[round % 10][nth ^ 1];
-            blake_half(s, round, nth, blake256_input(job, nonce, i, j), i == BLAKE256_NONCE,
-                       round_mix);
-        }
+    for (int nth = 0; nth < 16; nth++) {
+        int i = sigma[round % 10][nth], j = sigma[round % 10][nth ^ 1];
+        blake_half(s, round, nth, blake256_input(job, nonce, i, j), i == BLAKE256_NONCE, mix);
     }
+}
+
+/* Spelled out: LLVM, which is in every OpenCL driver, finds a loop of these too big to unroll. */
+HASH_FN void blake256_rounds(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
+                             word nonce, int rounds, struct mix mix)
+{
+#define ROUND(n) \
+    ((n) < rounds ? blake256_round(s, job, nonce, n, blake_mix(n, rounds, mix)) : (void)0)
+    ROUND(0), ROUND(1), ROUND(2), ROUND(3), ROUND(4), ROUND(5), ROUND(6);
+    ROUND(7), ROUND(8), ROUND(9), ROUND(10), ROUND(11), ROUND(12), ROUND(13);
+#undef ROUND
 }
 
 HASH_FN word blake256_test(JOB_SPACE const struct blake256_job *job, word nonce, int rounds,

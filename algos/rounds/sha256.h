@@ -60,9 +60,11 @@ HASH_FN void sha256_round(word s[8], const struct sha256_schedule *schedule, int
 
     word t1 = sum(schedule->w[t % 16] + SPLAT(k[t]), h, mix_if(input_moves, far));
     t1 = sum(CHOOSE(e, f, g), t1, input_moves ? near : far);
-    t1 = sum(XOR3(ROTR(e, 6), ROTR(e, 11), ROTR(e, 25)), t1, near);
-    word t2 = sum(XOR3(ROTR(a, 2), ROTR(a, 13), ROTR(a, 22)), MAJORITY(a, b, c), near);
-    s[0] = sum(t1, t2, near), s[1] = a, s[2] = b, s[3] = c;
+    /* Each big sigma is turned so that it ends in a rotation: on NVIDIA's GPUs, that and the
+     * addition after it are one instruction. */
+    word sigma_1 = XOR3(ROTR(e, 5), ROTR(e, 19), e), sigma_0 = XOR3(ROTR(a, 11), ROTR(a, 20), a);
+    t1 += ROTR(sigma_1, 6);
+    s[0] = sum(MAJORITY(a, b, c), t1, near) + ROTR(sigma_0, 2), s[1] = a, s[2] = b, s[3] = c;
     s[4] = sum(t1, d, far), s[5] = e, s[6] = f, s[7] = g;
 }
 

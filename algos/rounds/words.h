@@ -35,6 +35,11 @@ typedef u32 word;
 #define TRAILING_ZEROS(scalar) __builtin_ctz(scalar)
 #endif
 
+/* A device that takes steps in pairs knows the odd ones while it compiles. */
+#ifndef IS_KNOWN_ODD
+#define IS_KNOWN_ODD(step) 0
+#endif
+
 #ifndef XOR3
 #define XOR3(x, y, z) ((x) ^ (y) ^ (z))
 #define CHOOSE(x, y, z) ((z) ^ ((x) & ((y) ^ (z))))

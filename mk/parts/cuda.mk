@@ -18,8 +18,9 @@ ptx_for = compute_$(if $(filter 6% 70 72,$1),61,75)
 NVCC_TARGETS := $(sort $(foreach arch,$(CUDA_ARCHS), \
     -gencode=arch=$(call ptx_for,$(arch)),code=sm_$(arch) \
     -gencode=arch=$(call ptx_for,$(arch)),code=$(call ptx_for,$(arch))))
-# Without exceptions and guarded statics, nothing needs libstdc++.
-NVCC_FLAGS = -I. -Wno-deprecated-gpu-targets -Xfatbin=-compress-all \
+# Without exceptions and guarded statics, nothing needs libstdc++. The assembler would warn of
+# each card that has room for fewer blocks than a kernel asks for.
+NVCC_FLAGS = -I. -Wno-deprecated-gpu-targets -Xfatbin=-compress-all -Xptxas=--disable-warnings \
              -Xcompiler=-fPIE,-fno-exceptions,-fno-threadsafe-statics \
              $(if $(WERROR),-Werror=all-warnings)
 

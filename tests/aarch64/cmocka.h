@@ -12,7 +12,8 @@ struct CMUnitTest {
     void *initial_state;
 };
 
-#define fail_msg(...) (fprintf(stderr, __VA_ARGS__), fputc('\n', stderr), exit(1))
+#define print_error(...) fprintf(stderr, __VA_ARGS__)
+#define _fail(file, line) exit(1) /* NOLINT(bugprone-reserved-identifier) */
 #define assert_true(holds) \
     ((holds) ? (void)0 : fail_msg("%s:%d: failed: %s", __FILE__, __LINE__, #holds))
 #define assert_non_null(pointer) assert_true((pointer) != NULL)

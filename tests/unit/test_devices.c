@@ -1,9 +1,6 @@
 /* Every variant of every device must find exactly the candidates that the plain hash does.
  * The arguments are a back end, by default the CPU, and the cases to run, by default all. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include "algos/algo.h"
 #include "cpu/cpu.h"
@@ -16,8 +13,6 @@
 #ifndef WITHOUT_OPENCL
 #include "opencl/opencl.h"
 #endif
-
-#include <cmocka.h> /* last: its fail() hides ours */
 
 #define INDEXES (UINT64_C(1) << 32)
 

@@ -1,8 +1,5 @@
 /* The plain hashes against published answers and real blocks, and the registry. */
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
 
 #include "algos/algo.h"
 #include "algos/blake256.h"
@@ -12,8 +9,6 @@
 #include "util/bytes.h"
 #include "util/hex.h"
 #include "util/memory.h"
-
-#include <cmocka.h>
 
 typedef void hash_function(const void *bytes, size_t size, uint8_t *digest);
 
