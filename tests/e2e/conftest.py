@@ -12,6 +12,15 @@ from harness.miner import Launcher  # noqa: E402
 from harness.pool import Pool  # noqa: E402
 
 
+def pytest_collection_modifyitems(items):
+    """Spreads the slow tests over the first quarter, which pytest-xdist deals out at the start."""
+    slow = [item for item in items if item.get_closest_marker("slow")]
+    total = len(items)
+    items[:] = [item for item in items if item not in slow]
+    for position, item in enumerate(slow):
+        items.insert(position * total // (4 * len(slow)), item)
+
+
 @pytest.fixture
 def servers():
     """`servers.enter_context(server)` keeps any server until the miners have stopped."""

@@ -62,7 +62,7 @@ def test_a_senseless_difficulty_gets_a_warning_and_the_last_good_one_stays(miner
     mining = miner.on(pool)
     session = pool.session
     announce(session, text)
-    mining.wait_for("(?i)ignor")
+    mining.wait_for("Ignored .*(difficulty|number)")
     shares = pool.wait_for_shares(30, job=pool.new_job(), session=session)
     assert_target_is(shares, target_of(EASY / 4))
 

@@ -24,7 +24,7 @@ def test_a_line_without_an_end_is_cut_off_at_the_limit(miner, pool):
     session = pool.session
     session.send_bytes(b"[" + b" " * 2 * LINE_LIMIT)
     wait_until(lambda: session.closed, "the miner to leave")
-    mining.wait_for("line.*(MiB|KiB|bytes)")
+    mining.wait_for(f"line past the limit of {LINE_LIMIT} bytes")
     assert_recovers(pool)
 
 
@@ -45,8 +45,8 @@ def test_a_job_just_within_the_limits_is_mined(miner, make_pool):
 
 @pytest.mark.sanitized
 @pytest.mark.parametrize("excess, cause", [
-    ({"coinbase_size": COINBASE_LIMIT + 1}, "coinbase.*(256 KiB|262144)"),
-    ({"branch_size": BRANCH_LIMIT + 1}, "branch.*64"),
+    ({"coinbase_size": COINBASE_LIMIT + 1}, f"coinbase.*limit of {COINBASE_LIMIT}"),
+    ({"branch_size": BRANCH_LIMIT + 1}, f"branch.*limit of {BRANCH_LIMIT}"),
 ], ids=["coinbase", "branch"])
 def test_a_job_past_a_limit_is_refused_by_name(miner, pool, excess, cause):
     mining = miner.on(pool)
@@ -61,7 +61,7 @@ def test_a_job_past_a_limit_is_refused_by_name(miner, pool, excess, cause):
 def test_deep_nesting_is_refused(miner, pool):
     mining = miner.on(pool)
     pool.session.send_bytes(b'{"method":"mining.notify","params":' + b"[" * 400_000 + b"\n")
-    mining.wait_for("depth|nest")
+    mining.wait_for("nesting limit")
     assert_recovers(pool)
 
 

@@ -7,7 +7,7 @@ from collections import defaultdict
 import pytest
 
 from harness.hashes import ALGORITHMS, BITCOIN_FAMILY, proof_of_work, target_of
-from harness.pool import EVERY_HASH, HARD, ignore, rejecting
+from harness.pool import EASY, EVERY_HASH, HARD, ignore, rejecting
 from harness.process import wait_until
 
 
@@ -123,6 +123,10 @@ def test_a_pool_that_falls_behind_slows_the_search(miner, make_pool):
     mining.counts()
 
 
+def shown_difficulty(share):
+    return pytest.approx(target_of(1) / share.hash, rel=0.01)
+
+
 def test_answers_in_any_order_settle_the_right_shares(miner, pool):
     held = []
 
@@ -135,9 +139,10 @@ def test_answers_in_any_order_settle_the_right_shares(miner, pool):
 
     pool.handlers["mining.submit"] = answer_in_threes
     mining = miner.on(pool)
+    for number in range(3):
+        shown = mining.wait_for(r"\(diff (\S+)\).*booooo", count=number + 1)[1]
+        assert float(shown) == shown_difficulty(pool.shares[3 * number + 1])
     mining.wait_for("accepted: 6/9 ")
-    counts = mining.counts()
-    assert counts.accepted == 2 * counts.rejected
 
 
 def test_the_shares_limit_ends_the_run(miner, pool):
@@ -171,9 +176,16 @@ def test_the_log_shows_the_device_the_job_the_rate_and_each_verdict(miner, pool)
     mining.wait_for(r"Stratum difficulty set to ")
     mining.wait_for(r"(?i)\bjob\b")
     shown = mining.wait_for(r"accepted: 1/1 \(diff (\S+)\), [\d.]+ \w?H/s \(yes!\) in \d+ ms")[1]
-    assert float(shown) == pytest.approx(target_of(1) / pool.shares[0].hash, rel=0.01)
+    assert float(shown) == shown_difficulty(pool.shares[0])
     assert all(re.match(r"\[\d{4}-\d\d-\d\d \d\d:\d\d:\d\d\] ", line.text)
                for line in mining.lines[1:])
+
+
+def test_the_accepted_shares_bear_out_the_reported_rate(miner, make_pool):
+    """400 shares have a standard deviation of 5%."""
+    mining = miner.on(make_pool("sha1", EASY / 4), "--shares-limit", 400)
+    assert mining.wait() == 0
+    assert 70 < float(re.findall(r"Accepted shares prove ([\d.]+)%", mining.output)[-1]) < 135
 
 
 def test_a_share_that_meets_the_networks_target_is_called_a_block(miner, pool):

@@ -28,7 +28,7 @@ def test_a_share_cut_off_by_a_reset_is_counted_and_never_sent_again(miner, pool)
 def test_a_hundred_drops_at_random_moments_leak_nothing(miner, make_pool):
     chance = random.Random(24)
     pool = make_pool(difficulty=2**-20)
-    mining = miner.on(pool, "-q", "--no-extranonce")
+    mining = miner.on(pool, "-q", "--retry-pause", 1)
     pool.wait_for_shares()
     descriptors, threads = mining.descriptors(), mining.threads()
     for drop in range(100):
@@ -89,7 +89,7 @@ def test_the_work_of_a_lost_pool_is_not_hashed(miner, make_pool):
 def test_silence_is_ended_by_the_timeout_which_the_message_names(miner, make_pool):
     pool = make_pool(difficulty=HARD)
     mining = miner.on(pool, "--timeout", 1)
-    mining.wait_for("1 s.*--timeout|--timeout.*1 s")
+    mining.wait_for("no job for 1 s.*--timeout")
     wait_until(lambda: len(pool.sessions) == 2, "a new connection")
     assert pool.sessions[1].opened - pool.sessions[0].opened >= 1
 
@@ -114,25 +114,21 @@ def test_fresh_jobs_hold_off_the_timeout(miner, make_pool):
 @pytest.mark.slow
 def test_every_stage_has_a_deadline_of_its_own_whatever_the_timeout(miner, make_pool):
     """All in one test, so that they wait at the same time."""
-    stalls = {
-        "connect": (make_pool(), "stratum+ssl"),  # it waits for a line, and the miner for TLS
-        "subscribe": (make_pool(), "stratum+tcp"),
-        "authorize": (make_pool(), "stratum+tcp"),
-        "job": (make_pool(), "stratum+tcp"),
-        "share": (make_pool(difficulty=EVERY_HASH), "stratum+tcp"),
-    }
-    pools = {stage: pool for stage, (pool, _) in stalls.items()}
+    pools = {stage: make_pool(difficulty=EVERY_HASH)
+             for stage in ("connect", "subscribe", "authorize", "first job", "share reply")}
     pools["connect"].freeze()
     pools["subscribe"].freeze()
     pools["authorize"].handlers["mining.authorize"] = ignore
-    pools["job"].handlers["mining.authorize"] = pools["job"].log_in
-    pools["share"].handlers["mining.submit"] = ignore
-    miners = {stage: miner("-a", pool.algo, "-o", f"{scheme}://{pool.address}", "-u", "worker",
-                           "--timeout", 50000) for stage, (pool, scheme) in stalls.items()}
+    pools["first job"].handlers["mining.authorize"] = pools["first job"].log_in
+    pools["share reply"].handlers["mining.submit"] = ignore
+    urls = {stage: pool.url for stage, pool in pools.items()}
+    urls["connect"] = urls["connect"].replace("+tcp", "+ssl")  # a handshake that gets no answer
+    miners = {stage: miner("-a", "sha256d", "-o", url, "-u", "worker", "--timeout", 50000)
+              for stage, url in urls.items()}
     for stage, mining in miners.items():
-        mining.wait_for(f"{stage}.*10 s|10 s.*{stage}")
+        mining.wait_for(f"the {stage} deadline of 10 s passed")
         wait_until(lambda: len(pools[stage].attempts) > 1, f"a retry after the {stage} deadline")
-    assert miners["share"].counts().unanswered > 0
+    assert miners["share reply"].counts().unanswered > 0
 
 
 @pytest.mark.parametrize("port_as", [pytest.param(int, marks=pytest.mark.sanitized), str])

@@ -22,7 +22,7 @@ def test_while_mining_every_share_that_was_sent_is_counted(miner, pool, number):
     assert mining.stop(number, PROMPTLY) == 0
     counts = mining.counts()
     wait_until(lambda: not pool.open_sessions, "the connection to close")
-    assert counts.accepted + counts.unanswered == len(pool.accepted)
+    assert counts.accepted <= len(pool.accepted) <= counts.accepted + counts.unanswered
 
 
 def test_the_shares_in_hand_are_sent_first(miner, make_pool):

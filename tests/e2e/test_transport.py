@@ -113,9 +113,9 @@ def test_another_key_than_the_pinned_one_is_refused(miner, tls_pool, authority, 
 
 def test_a_redirect_keeps_tls(miner, tls_pool, pool, authority):
     mining = miner.on(tls_pool, "--cert", authority.file)
+    pool.on_connect = lambda session: session.set_difficulty(1)
     tls_pool.session.call("client.reconnect", pool.host, pool.port, 0)
-    pool.on_connect = lambda session: session.hang_up()
-    mining.wait_for("TLS handshake|connect deadline")
+    mining.wait_for(f"{pool.port}.*TLS handshake")
     assert pool.requests == []
 
 
