@@ -123,8 +123,9 @@ def test_a_malformed_job_is_named_and_the_next_good_one_is_mined(miner, pool, po
 
 @pytest.mark.sanitized
 def test_a_large_job_may_come_in_odd_pieces_with_its_newline_last(miner, make_pool):
-    pool = make_pool(difficulty=HARD)  # so that no answer gets in between the pieces
-    miner.on(pool)
+    # The miner must have nothing to ask, or an answer could get in between the pieces.
+    pool = make_pool(difficulty=HARD)
+    miner.on(pool, "--no-extranonce")
     session = pool.session
     session.set_difficulty(EASY)
     job = pool.invent_job(coinbase_size=50_000, branch_size=16)
