@@ -112,12 +112,16 @@ static enum device_status build(const struct opencl_device *opencl,
                                 const struct opencl_variant *variant, cl_kernel *kernel,
                                 struct error *error)
 {
-    char options[256], mix[64], *kept = mix;
-    for (const char *letter = variant->mix; (*kept = *letter); letter++)
-        kept += *letter != ' '; /* drivers differ over quotes in options */
-    snprintf(options, sizeof options,
-             "-DJOB_WORDS=%d -DCANDIDATES_MAX=%d -DGROUP_SIZE=%zu -DMIX_SETTINGS=%s", JOB_WORDS,
-             CANDIDATES_MAX, opencl->group_size, mix);
+    enum { REGISTERS = 65536 }; /* in each multiprocessor of NVIDIA's */
+    char options[256], limit[32] = "";
+    if (opencl_takes_ptx(&opencl->cl.info))
+        snprintf(limit, sizeof limit, "-cl-nv-maxrregcount=%zu",
+                 REGISTERS / (variant->blocks * opencl->group_size));
+    snprintf(
+        options, sizeof options,
+        "-DJOB_WORDS=%d -DCANDIDATES_MAX=%d -DGROUP_SIZE=%zu -DSUMS=%d -DSHIFTS=%d -DWAYS=%d %s",
+        JOB_WORDS, CANDIDATES_MAX, opencl->group_size, variant->sums, variant->shifts,
+        variant->ways, limit);
     const char *paths[] = {"opencl/scan.h", variant->path, "opencl/scan.cl", NULL};
     cl_program program;
     enum device_status status = opencl_build(&opencl->cl, paths, options, &program, error);

@@ -3,7 +3,7 @@
 
 #include KERNEL_FILE
 
-#define VARIANT(name, sums, shifts, ways, blocks) {name, KERNEL_FILE, #sums "," #shifts, RUN_STEPS},
+#define VARIANT(name, ...) {name, KERNEL_FILE, RUN_STEPS, __VA_ARGS__},
 
 const struct opencl_variant JOIN(opencl_variants_, KERNEL)[] = {
-    KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0, 1, 1){0}};
+    KERNEL_MIXES(VARIANT) VARIANT("plain", 0, 0, 1, 2){0}};

@@ -8,8 +8,8 @@ enum { OPENCL_VARIANTS_MAX = 8 };
 struct opencl_variant {
     const char *name; /* NULL after the last, which is the plain one */
     const char *path; /* of the kernel's header */
-    const char *mix;  /* the start of a struct mix's initializer */
     unsigned run_steps;
+    int sums, shifts, ways, blocks; /* as in cuda/scan.cu */
 };
 
 #define DECLARE_OPENCL_VARIANTS(name) \
