@@ -2,6 +2,7 @@
 """Every algorithm's rate on every back end, beside the peers whose paths are given."""
 
 import argparse
+import functools
 import re
 import subprocess
 from typing import NamedTuple
@@ -31,6 +32,7 @@ CASES = [
     Case("sha1", 54.0e9, 57e9),
     Case("sha256d", 8.9e9, 9.1e9),
 ]
+EIGHT_ROUNDS = ["blakecoin", "vanilla"]
 OPENCL_SHARE_OF_CUDA = 0.9
 # The least that we must do, as a multiple of the peer's rate.
 CPU_LEADS = {"blakecoin": 1.05, "vanilla": 1.05, "sha256d": 1.15, "sha1": 15}
@@ -42,6 +44,7 @@ def best_rate_in(text: str, label: str) -> float:
                for number, prefix in re.findall(label + r".*?([\d.]+) ([kMG]?)H/s", text))
 
 
+@functools.cache
 def miner_rate(path: str, algo: str, seconds: float, *options: object) -> float:
     """ccminer and cpuminer-opt: the higher of their running and closing figures."""
     text = output_of(path, "-a", algo, "--benchmark", "--time-limit", round(seconds), *options)
@@ -53,7 +56,9 @@ def gpu_peer(options: argparse.Namespace, algo: str) -> tuple[str, float] | None
         text = output_of(options.hashcat, "-b", "-O", "-w", 4, "-m", 100, "--backend-ignore-opencl")
         return "hashcat", best_rate_in(text, r"Speed\.#")
     if algo not in ("sha1", "decred") and options.ccminer:
-        return "ccminer", miner_rate(options.ccminer, algo, options.seconds)
+        # It has two kernels for the one 8-round hash, and the bar is the faster.
+        names = EIGHT_ROUNDS if algo in EIGHT_ROUNDS else [algo]
+        return "ccminer", max(miner_rate(options.ccminer, name, options.seconds) for name in names)
     return None
 
 
@@ -91,7 +96,7 @@ def cpu_peer(options: argparse.Namespace, algo: str, is_avx2: bool) -> tuple[str
     cpuminer = options.cpuminer_avx2 if is_avx2 else options.cpuminer
     if algo == "sha1" and options.hashcash and not is_avx2:
         return "hashcash", float(output_of(options.hashcash, "-s").split()[0])
-    if algo in ("blakecoin", "vanilla", "sha256d") and cpuminer:
+    if algo in (*EIGHT_ROUNDS, "sha256d") and cpuminer:
         return "cpuminer-opt", miner_rate(cpuminer, algo, options.seconds, "-t", 1)
     return None
 
