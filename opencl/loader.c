@@ -7,11 +7,12 @@ enum { PLATFORMS_MAX = 16 };
 
 static const char LOADER[] = "libOpenCL.so.1";
 
-static bool find_calls(void *loader, struct opencl_api *api, struct error *error)
+/* In the whole process, so that a preloaded tool such as Oclgrind stands in for the loader. */
+static bool find_calls(struct opencl_api *api, struct error *error)
 {
     const char *missing = NULL;
-#define FIND(name)                         \
-    api->name = dlsym(loader, "cl" #name); \
+#define FIND(name)                               \
+    api->name = dlsym(RTLD_DEFAULT, "cl" #name); \
     missing = api->name ? missing : "cl" #name;
     EACH_OPENCL_CALL(FIND)
     return !missing || fail(error, "%s lacks %s; install an OpenCL loader of version 1.2 or later",
@@ -32,10 +33,9 @@ bool opencl_take_census(struct opencl_census *census, struct error *error)
 {
     census->count = 0;
     /* Never unloaded: drivers leave threads running. */
-    void *loader = dlopen(LOADER, RTLD_NOW);
-    if (!loader)
+    if (!dlopen(LOADER, RTLD_NOW | RTLD_GLOBAL))
         return true;
-    if (!find_calls(loader, &census->api, error))
+    if (!find_calls(&census->api, error))
         return false;
 
     cl_platform_id platforms[PLATFORMS_MAX];
