@@ -6,7 +6,8 @@
 
 #include <CL/cl_ext.h> /* after the loader, which sets the version */
 
-/* NVIDIA's drivers answer these, but no header has them. */
+static const char NVIDIA_QUERIES[] = "cl_nv_device_attribute_query";
+/* They include these, though no header does. */
 enum { PCI_BUS_NV = 0x4008, PCI_SLOT_NV = 0x4009, PCI_DOMAIN_NV = 0x400a };
 
 /* The first failure stays in `code`. */
@@ -24,7 +25,18 @@ static void ask(struct interview *interview, cl_device_info question, void *answ
             interview->api->GetDeviceInfo(interview->id, question, size, answer, NULL);
 }
 
-/* For a question from an extension, which other drivers refuse. */
+static bool has_extension(struct interview *interview, const char *name)
+{
+    size_t size = 0;
+    interview->api->GetDeviceInfo(interview->id, CL_DEVICE_EXTENSIONS, 0, NULL, &size);
+    char *names = NEW(char, size + 1);
+    ask(interview, CL_DEVICE_EXTENSIONS, names, size);
+    bool has = strstr(names, name);
+    free(names);
+    return has;
+}
+
+/* For a question from an extension, which some of its versions refuse. */
 #define ANSWERS(interview, question, answer)                                               \
     ((interview)->api->GetDeviceInfo((interview)->id, question, sizeof(answer), &(answer), \
                                      NULL) == 0)
@@ -38,18 +50,21 @@ static void ask_text(struct interview *interview, cl_device_info question, char 
     text_make_printable(text);
 }
 
-static bool find_on_bus(const struct interview *interview, cl_device_pci_bus_info_khr *place)
+static bool find_on_bus(struct interview *interview, cl_device_pci_bus_info_khr *place)
 {
-    if (ANSWERS(interview, CL_DEVICE_PCI_BUS_INFO_KHR, *place))
+    if (has_extension(interview, "cl_khr_pci_bus_info") &&
+        ANSWERS(interview, CL_DEVICE_PCI_BUS_INFO_KHR, *place))
         return true;
     cl_uint bus, slot, domain;
-    if (ANSWERS(interview, PCI_BUS_NV, bus) && ANSWERS(interview, PCI_SLOT_NV, slot)) {
+    if (has_extension(interview, NVIDIA_QUERIES) && ANSWERS(interview, PCI_BUS_NV, bus) &&
+        ANSWERS(interview, PCI_SLOT_NV, slot)) {
         domain = ANSWERS(interview, PCI_DOMAIN_NV, domain) ? domain : 0;
         *place = (cl_device_pci_bus_info_khr){domain, bus, slot >> 3, slot & 7};
         return true;
     }
     cl_device_topology_amd amd;
-    if (!ANSWERS(interview, CL_DEVICE_TOPOLOGY_AMD, amd) ||
+    if (!has_extension(interview, "cl_amd_device_attribute_query") ||
+        !ANSWERS(interview, CL_DEVICE_TOPOLOGY_AMD, amd) ||
         amd.raw.type != CL_DEVICE_TOPOLOGY_TYPE_PCIE_AMD)
         return false;
     *place = (cl_device_pci_bus_info_khr){0, (uint8_t)amd.pcie.bus, (uint8_t)amd.pcie.device,
@@ -69,7 +84,8 @@ static void describe(struct interview *interview, struct device_info *info)
     ASK(interview, CL_DEVICE_GLOBAL_MEM_SIZE, info->memory_bytes);
 
     cl_uint major, minor;
-    if (ANSWERS(interview, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major) &&
+    if (has_extension(interview, NVIDIA_QUERIES) &&
+        ANSWERS(interview, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, major) &&
         ANSWERS(interview, CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, minor))
         info->sm = 10 * major + minor;
     cl_device_pci_bus_info_khr place;

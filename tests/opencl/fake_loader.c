@@ -6,17 +6,17 @@
 #include <string.h>
 
 struct _cl_device_id { /* NOLINT(bugprone-reserved-identifier,cert-dcl*): the header's name */
-    const char *name;
+    const char *name, *extensions;
     cl_device_info place_question;
 };
 
 enum { BUS_NV = 0x4008, SLOT_NV = 0x4009 };
 
 static struct _cl_device_id gpus[] = {
-    {"Standard", CL_DEVICE_PCI_BUS_INFO_KHR},
-    {"Old NVIDIA", BUS_NV},
-    {"Old AMD", CL_DEVICE_TOPOLOGY_AMD},
-    {"Nowhere", 0},
+    {"Standard", "cl_khr_icd cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR},
+    {"Old NVIDIA", "cl_nv_device_attribute_query", BUS_NV},
+    {"Old AMD", "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD},
+    {"Nowhere", "", 0},
 };
 
 cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms)
@@ -49,9 +49,12 @@ static cl_int tell_place(cl_device_info question, void *answer)
 }
 
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t param_value_size,
-                       void *param_value, size_t *param_value_size_ret) /* NOLINT(*-non-const-*) */
+                       void *param_value, size_t *param_value_size_ret)
 {
-    (void)param_value_size_ret;
+    if (!param_value) {
+        *param_value_size_ret = strlen(device->extensions) + 1;
+        return CL_SUCCESS;
+    }
     if ((param_name == SLOT_NV ? BUS_NV : param_name) == device->place_question)
         return tell_place(param_name, param_value);
     if (param_name >= CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV)
@@ -59,6 +62,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info param_name, size_t pa
     memset(param_value, 0, param_value_size);
     if (param_name == CL_DEVICE_TYPE)
         *(cl_device_type *)param_value = CL_DEVICE_TYPE_GPU;
+    if (param_name == CL_DEVICE_EXTENSIONS)
+        strncpy(param_value, device->extensions, param_value_size);
     if (param_name == CL_DEVICE_NAME || param_name == CL_DRIVER_VERSION)
         strncpy(param_value, device->name, param_value_size);
     return CL_SUCCESS;
