@@ -19,7 +19,7 @@ test-pocl: $(PROGRAM) $(BUILD)/tests/unit/test_devices
 OCLGRIND = oclgrind --check-api --data-races --uniform-writes --log $(BUILD)/oclgrind.log
 test-oclgrind: $(PROGRAM) $(BUILD)/tests/unit/test_devices
 	@$(OCLGRIND) $(abspath $(PROGRAM)) --backend opencl -n
-	@$(OCLGRIND) $(word 2,$^) opencl 'known answer' edges
+	@$(OCLGRIND) $(word 2,$^) opencl 'short ranges'
 	@! grep . $(BUILD)/oclgrind.log
 
 # AMD's and Intel's drivers compile with LLVM, where a loop that stays rolled costs nine tenths of

@@ -10,7 +10,7 @@ IN_PARALLEL = --no-print-directory $(if $(findstring jobserver,$(MAKEFLAGS)),,-j
 
 # One after another, the quickest to fail first. The build comes after the installing, in a make
 # of its own, because its flags depend on what is installed.
-TEST_STAGES := test-programs unit e2e test-gpu check-kernels test-aarch64 lint sanitize fuzz-replay
+TEST_STAGES := test-programs unit e2e test-gpu test-opencl check-kernels test-aarch64 lint sanitize fuzz-replay
 test:
 	@scripts/install-packages scripts/packages/*.txt
 	@set -e; for stage in $(TEST_STAGES); do \

@@ -201,6 +201,17 @@ static void check_overflow(struct bench *bench)
     expect_candidates(bench, scans, COUNT_OF(scans));
 }
 
+/* A little of each of the above, for a simulator that takes a millisecond for a hash. */
+static void check_short_ranges(struct bench *bench)
+{
+    const struct scan scans[] = {
+        random_scan(bench, 255, CANDIDATES_MAX + 1, 0),
+        random_scan(bench, 0, 0, 0),
+        random_scan(bench, INDEXES - 100, 100, 2),
+    };
+    expect_candidates(bench, scans, COUNT_OF(scans));
+}
+
 /* 2^32 candidates would bring a 32-bit count back to zero. */
 static void check_every_index_a_candidate(struct bench *bench)
 {
@@ -277,6 +288,7 @@ static int test_backend(const struct backend *backend, char **wanted)
         {backend, check_random_ranges, "random ranges"},
         {backend, check_edges, "edges"},
         {backend, check_overflow, "overflow"},
+        {backend, check_short_ranges, "short ranges"},
         {backend, check_every_index_a_candidate, "every index a candidate"},
         {backend, check_long_range, "long range"},
     };
