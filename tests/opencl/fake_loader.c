@@ -12,7 +12,7 @@ struct _cl_device_id { /* NOLINT(bugprone-reserved-identifier,cert-dcl*): the he
 
 enum { BUS_NV = 0x4008, SLOT_NV = 0x4009 };
 
-static struct _cl_device_id gpus[] = {
+static const struct _cl_device_id gpus[] = {
     {"Standard", "cl_khr_icd cl_khr_pci_bus_info", CL_DEVICE_PCI_BUS_INFO_KHR},
     {"Old NVIDIA", "cl_nv_device_attribute_query", BUS_NV},
     {"Old AMD", "cl_amd_device_attribute_query", CL_DEVICE_TOPOLOGY_AMD},
@@ -32,7 +32,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type device_type, cl_ui
 {
     (void)platform, (void)device_type, (void)num_entries;
     for (*num_devices = 0; *num_devices < sizeof gpus / sizeof *gpus; ++*num_devices)
-        devices[*num_devices] = &gpus[*num_devices];
+        devices[*num_devices] = (cl_device_id)&gpus[*num_devices];
     return getenv("FAKE_OPENCL_FAILS") ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
 }
 
