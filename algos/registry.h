@@ -8,7 +8,7 @@
     ALGO(blakecoin) KERNEL(blake8)                   \
     ALGO(vanilla)                                    \
     ALGO(decred)    KERNEL(decred) KERNEL(decred_solo) \
-    ALGO(sha1)      KERNEL(sha1)                     \
+    ALGO(sha1)      KERNEL(sha1) KERNEL(text_block) KERNEL(text_long) \
     ALGO(sha256d)   KERNEL(sha256d)
 /* clang-format on */
 

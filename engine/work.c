@@ -34,6 +34,30 @@ struct work chain_work(const struct algo *algo, const struct counter *counter,
     return work;
 }
 
+static enum judgement judge_text(const struct work *work, uint32_t index, struct share *share)
+{
+    *share = (struct share){.ticket = work->ticket, .index = index};
+    text_hash(&work->text, index, share->tail, share->digest);
+    unsigned alike = digest_bits_alike(share->digest, work->text.wanted.byte);
+    if (alike >= work->text.wanted.bits)
+        return CANDIDATE_SHARE;
+    return alike >= 32 ? CANDIDATE_NEAR : CANDIDATE_FALSE;
+}
+
+struct work text_work(const struct text *text, struct ticket ticket)
+{
+    struct work work = {
+        .algo = algo_find("sha1"),
+        .range = {0, text->layout->indexes},
+        .ticket = ticket,
+        .candidate_odds = ldexp(1, -__builtin_popcount(text_mask(text))),
+        .judge = judge_text,
+        .text = *text,
+    };
+    text->layout->prepare(text, &work.job);
+    return work;
+}
+
 bool share_is_block(const struct share *share, const struct algo *algo)
 {
     struct u256 target;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "algos/algo.h"
+#include "algos/text.h"
 #include "engine/device.h"
 
 #define EVERY_INDEX ((struct range){0, UINT64_C(1) << 32})
@@ -16,8 +17,15 @@ struct ticket {
 struct share {
     struct ticket ticket;
     uint32_t index;
-    uint8_t header[HEADER_MAX]; /* for a chain: the solved header */
-    struct u256 hash;
+    union {
+        struct { /* of a chain */
+            uint8_t header[HEADER_MAX]; /* solved */
+            struct u256 hash;
+        };
+        struct { /* of a text */
+            uint8_t tail[TEXT_TAIL_MAX], digest[TEXT_DIGEST_SIZE];
+        };
+    };
 };
 
 enum judgement {
@@ -41,12 +49,16 @@ struct work {
             size_t counter_offset;
             struct u256 target;
         } chain;
+        struct text text;
     };
 };
 
 /* Work on every value of one word of a header. `counter` is algo->nonce or algo->solo. */
 struct work chain_work(const struct algo *algo, const struct counter *counter,
                        const uint8_t *header, const struct u256 *target, struct ticket ticket);
+
+/* Work on every index of a text. It counts as the sha1 algorithm's. */
+struct work text_work(const struct text *text, struct ticket ticket);
 
 /* Whether a chain's share meets the target in its own header. */
 bool share_is_block(const struct share *share, const struct algo *algo);

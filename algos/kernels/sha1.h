@@ -23,17 +23,6 @@ struct run {
     word w[SHA1_ROUNDS];
 };
 
-/* The schedule of the index's lowest bit alone, for the compiler to work out. A word that is zero
- * in it does not depend on the nonce at all. */
-HASH_FN void sha1_lowest_bit(u32 w[SHA1_ROUNDS])
-{
-    UNROLL
-    for (int t = 0; t < SHA1_ROUNDS; t++) {
-        u32 mixed = t < 16 ? 0 : w[t - 3] ^ w[t - 8] ^ w[t - 14] ^ w[t - 16];
-        w[t] = t == SHA1_NONCE ? 1 << 24 : mixed << 1 | mixed >> 31;
-    }
-}
-
 /* Starts from the run's last index: step 0 then flips every bit of the step, as a carry would. */
 HASH_FN void run_begin(struct run *run, JOB_SPACE const kernel_job *job, word first)
 {
@@ -52,7 +41,7 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
 {
     JOB_SPACE const u32 *flips = job->flips[TRAILING_ZEROS(step | RUN_STEPS / 2)];
     u32 lowest_bit[SHA1_ROUNDS];
-    sha1_lowest_bit(lowest_bit);
+    sha1_expand_bit(lowest_bit, SHA1_ROUNDS, SHA1_NONCE, 1 << 24);
     run->w[SHA1_NONCE] = run->first + (step << 24);
     word s[5];
     UNROLL

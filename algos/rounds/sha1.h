@@ -19,19 +19,41 @@ HASH_FN void sha1_expand(word *w, int count)
     }
 }
 
-/* `input` is the schedule's word plus the round's constant. `age` counts the rounds since the
- * index entered: it takes five to reach the whole state. */
-HASH_FN void sha1_round(word s[5], int t, word input, int input_moves, int age, struct mix mix)
+/* The schedule of one bit of word `at` alone, for the compiler to work out. A word that is zero in
+ * it does not depend on that word at all. */
+HASH_FN void sha1_expand_bit(u32 *w, int count, int at, u32 bit)
 {
-    word a = s[0], b = s[1], c = s[2], d = s[3], e = s[4];
-    word f = t < 20 ? CHOOSE(b, c, d) : t >= 40 && t < 60 ? MAJORITY(b, c, d) : XOR3(b, c, d);
-    mix = mix_if(age >= 5, mix);
-    word total = sum(f, sum(e, input, mix_if(input_moves, mix)), mix);
+    UNROLL
+    for (int t = 0; t < count; t++) {
+        u32 mixed = t < 16 ? 0 : w[t - 3] ^ w[t - 8] ^ w[t - 14] ^ w[t - 16];
+        w[t] = t == at ? bit : mixed << 1 | mixed >> 31;
+    }
+}
+
+HASH_FN word sha1_logic(const word *s, int t)
+{
+    word b = s[1], c = s[2], d = s[3];
+    return t < 20 ? CHOOSE(b, c, d) : t >= 40 && t < 60 ? MAJORITY(b, c, d) : XOR3(b, c, d);
+}
+
+/* `total` is the sum of the round's logic, its input and the state's last word. */
+HASH_FN void sha1_advance(word *s, word total)
+{
+    word a = s[0], b = s[1], c = s[2], d = s[3];
     s[0] = ROTL(a, 5) + total; /* one instruction on NVIDIA's GPUs */
     s[1] = a;
     s[2] = ROTL(b, 30);
     s[3] = c;
     s[4] = d;
+}
+
+/* `input` is the schedule's word plus the round's constant. `age` counts the rounds since the
+ * index entered: it takes five to reach the whole state. */
+HASH_FN void sha1_round(word *s, int t, word input, int input_moves, int age, struct mix mix)
+{
+    word f = sha1_logic(s, t);
+    mix = mix_if(age >= 5, mix);
+    sha1_advance(s, sum(f, sum(s[4], input, mix_if(input_moves, mix)), mix));
 }
 
 #endif

@@ -3,6 +3,7 @@
 #include "tests/unit/unit.h"
 
 #include "algos/algo.h"
+#include "algos/text.h"
 #include "cpu/cpu.h"
 #include "util/bytes.h"
 #include "util/hex.h"
@@ -26,18 +27,20 @@ static const struct backend *const backends[] = {
 #endif
 };
 
-/* An open device, and the word of one algorithm that it is to count in. */
+/* An open device, and what it is to count in: a word of one algorithm, or else a text. */
 struct bench {
     const struct device_info *info;
     struct device *device;
     const struct algo *algo;
     const struct counter *counter;
+    const struct text_layout *layout;
     unsigned short seed[3];
 };
 
 struct scan {
     uint8_t header[HEADER_MAX];
     uint32_t zero_bits;
+    struct text text;
     struct range range;
     struct job job;
     struct candidates expected;
@@ -56,8 +59,25 @@ static uint32_t random_mask(struct bench *bench, int bits)
     return mask;
 }
 
+static struct text random_text(struct bench *bench, int bits)
+{
+    uint8_t message[TEXT_TAIL_MAX + 3 * 64];
+    for (size_t i = 0; i < sizeof message; i++)
+        message[i] = (uint8_t)random_word(bench);
+    struct digest_prefix wanted = {.bits = bits};
+    store_be32(wanted.byte, (uint32_t)((uint64_t)random_word(bench) << (32 - bits)));
+    if (bench->layout == &text_block)
+        return text_new(message, TEXT_LAST_BLOCK, "`abcdefghijklmno", &wanted);
+    return text_new(message, TEXT_TAIL_MAX + random_word(bench) % 4 * 64, " \xff\n", &wanted);
+}
+
 static bool is_candidate(const struct bench *bench, struct scan *scan, uint32_t index)
 {
+    if (bench->layout) {
+        uint8_t tail[TEXT_TAIL_MAX], digest[TEXT_DIGEST_SIZE];
+        text_hash(&scan->text, index, tail, digest);
+        return digest_bits_alike(digest, scan->text.wanted.byte) >= scan->text.wanted.bits;
+    }
     struct u256 hash;
     store_le32(scan->header + bench->counter->offset, index);
     bench->algo->hash(scan->header, &hash);
@@ -67,7 +87,10 @@ static bool is_candidate(const struct bench *bench, struct scan *scan, uint32_t 
 /* Prepares the job, and finds its candidates with the plain hash. */
 static void solve(const struct bench *bench, struct scan *scan)
 {
-    bench->counter->prepare(scan->header, scan->zero_bits, &scan->job);
+    if (bench->layout)
+        bench->layout->prepare(&scan->text, &scan->job);
+    else
+        bench->counter->prepare(scan->header, scan->zero_bits, &scan->job);
     struct candidates *expected = &scan->expected;
     for (uint64_t i = 0; i < scan->range.count && expected->count <= CANDIDATES_MAX; i++) {
         uint32_t index = (uint32_t)(scan->range.first + i);
@@ -81,6 +104,8 @@ static struct scan random_scan(struct bench *bench, uint64_t first, uint64_t cou
     struct scan scan = {.zero_bits = random_mask(bench, mask_bits), .range = {first, count}};
     for (size_t i = 0; i < HEADER_MAX; i++)
         scan.header[i] = (uint8_t)random_word(bench);
+    if (bench->layout)
+        scan.text = random_text(bench, mask_bits);
     solve(bench, &scan);
     return scan;
 }
@@ -138,21 +163,41 @@ static void expect_candidates(const struct bench *bench, const struct scan *scan
                 start(bench, &scans[started++], variant);
             struct candidates found = collect_sorted(bench);
             if (!agree(&found, &scans[done].expected))
-                fail_msg("%s, %s at byte %zu, variant %s, scan %zu: wrong candidates (%u for %u)",
-                         bench->info->name, bench->algo->name, bench->counter->offset,
+                fail_msg("%s, kernel %u of the registry, variant %s, scan %zu: wrong candidates "
+                         "(%u for %u)",
+                         bench->info->name, scans[done].job.kernel,
                          variant_name(bench, scans, variant), done, found.count,
                          scans[done].expected.count);
         }
     }
 }
 
+/* Each of these two returns the winning index. */
+static uint32_t set_known_header(const struct bench *bench, struct scan *scan)
+{
+    scan->zero_bits = 0xffffff00;
+    assert_true(hex_decode(scan->header, bench->algo->header_size, bench->algo->known.header_hex));
+    uint32_t winner = load_le32(scan->header + bench->counter->offset);
+    store_le32(scan->header + bench->counter->offset, ~winner);
+    return winner;
+}
+
+static uint32_t set_known_text(const struct text_layout *layout, struct scan *scan)
+{
+    struct digest_prefix whole = {.bits = 8 * TEXT_DIGEST_SIZE};
+    assert_true(hex_decode(whole.byte, sizeof whole.byte, layout->known.digest_hex));
+    scan->text = text_new(layout->known.message, strlen(layout->known.message),
+                          layout->known.letters, &whole);
+    layout->spell_index(&scan->text, 0, scan->text.tail);
+    return layout->known.index;
+}
+
 static void check_known_answer(struct bench *bench)
 {
-    struct scan scan = {.zero_bits = 0xffffff00};
-    assert_true(hex_decode(scan.header, bench->algo->header_size, bench->algo->known.header_hex));
-    uint32_t winner = load_le32(scan.header + bench->counter->offset);
+    struct scan scan = {0};
+    uint32_t winner =
+        bench->layout ? set_known_text(bench->layout, &scan) : set_known_header(bench, &scan);
     scan.range = (struct range){winner / 1000 * 1000ULL, 1000};
-    store_le32(scan.header + bench->counter->offset, ~winner);
     solve(bench, &scan);
     assert_int_equal(scan.expected.count, 1);
     assert_int_equal(scan.expected.index[0], winner);
@@ -224,9 +269,10 @@ static void check_every_index_a_candidate(struct bench *bench)
  * 128 are expected, and the bounds are five standard deviations. */
 static void check_long_range(struct bench *bench)
 {
-    int bits = bench->info->is_gpu ? 32 : 19;
+    uint64_t end = bench->layout ? bench->layout->indexes : INDEXES;
+    int bits = bench->info->is_gpu ? __builtin_ctzll(end) : 19;
     struct scan scan = random_scan(bench, 0, 0, bits - 7);
-    scan.range = (struct range){INDEXES - (UINT64_C(1) << bits), UINT64_C(1) << bits};
+    scan.range = (struct range){end - (UINT64_C(1) << bits), UINT64_C(1) << bits};
     start(bench, &scan, 0);
     scan.expected = collect_sorted(bench);
     assert_in_range(scan.expected.count, 72, 184);
@@ -255,6 +301,10 @@ static void check_device(const struct device_info *info, void (*check)(struct be
         if (bench.counter->prepare != bench.algo->nonce.prepare)
             check(&bench);
     }
+    bench.layout = &text_block;
+    check(&bench);
+    bench.layout = &text_long;
+    check(&bench);
     info->backend->close(bench.device);
 }
 

@@ -1,0 +1,62 @@
+/* SHA-1 of a text of several blocks, counting in three letters.
+ *
+ * Runs differ in the last block's last words, so each expands one schedule and keeps it. Steps
+ * differ in the block before, so the host supplies their states. A hash is then 70 bare rounds. */
+#include "algos/rounds/sha1.h"
+
+#define RUN_STEPS 128
+#define KERNEL_MIXES(MIX) MIX("imadx2", 1, 0, 2, 2) MIX("imadx4", 1, 0, 4, 2)
+
+/* A run's number fills the last block's bytes from the first of this word up to TEXT_RUN_END. With
+ * fewer letters it would need an earlier word, and every hash more rounds. */
+enum { TEXT_RADIX = 3, TEXT_RUN_WORD = 10, TEXT_RUN_END = 54 };
+
+struct text_step {
+    u32 partial[2]; /* the sums of the run's first two rounds, less all that the run adds */
+    u32 state[3];   /* the last three words of the state after them */
+    u32 offset;     /* turns the last round's sum into the digest's first word less the wanted */
+};
+
+typedef struct {
+    struct text_step step[RUN_STEPS];
+    u32 block[16]; /* with zeros for the run's number */
+    u32 letters;   /* a byte each, from the lowest */
+    u32 mask;
+} kernel_job;
+
+struct run {
+    word input[80];
+};
+
+HASH_FN void run_begin(struct run *run, JOB_SPACE const kernel_job *job, word first)
+{
+    word *w = run->input, number = first / RUN_STEPS;
+    UNROLL
+    for (int t = 0; t < 16; t++)
+        w[t] = SPLAT(job->block[t]);
+    UNROLL
+    for (int at = TEXT_RUN_END - 1; at >= 4 * TEXT_RUN_WORD; at--) {
+        word letter = SPLAT(job->letters) >> number % TEXT_RADIX * 8 & 0xffU;
+        w[at / 4] |= letter << (24 - at % 4 * 8);
+        number /= TEXT_RADIX;
+    }
+    sha1_expand(w, 80);
+    UNROLL
+    for (int t = TEXT_RUN_WORD; t < 80; t++)
+        w[t] += sha1_k(t);
+}
+
+HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
+{
+    JOB_SPACE const struct text_step *row = &job->step[step];
+    word b = run->input[TEXT_RUN_WORD] + row->partial[0];
+    word a = ROTL(b, 5) + (run->input[TEXT_RUN_WORD + 1] + row->partial[1]);
+    word s[5] = {a, b, SPLAT(row->state[0]), SPLAT(row->state[1]), SPLAT(row->state[2])};
+    /* With the terms in this order, nvcc reuses more operands than in sha1_round's. */
+    UNROLL
+    for (int t = TEXT_RUN_WORD + 2; t < 80; t++) {
+        word logic = sha1_logic(s, t);
+        sha1_advance(s, sum(sum(s[4], run->input[t], mix), logic, mix));
+    }
+    return (s[0] + row->offset) & job->mask;
+}

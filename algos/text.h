@@ -1,0 +1,81 @@
+/* SHA-1 of a text whose last bytes are free, in search of a digest that begins a certain way.
+ *
+ * A text is 55 bytes longer than some number of blocks, so that its padding takes no block of its
+ * own. Its free bytes come just before its last byte. They spell a serial, which the host counts,
+ * and an index, which a kernel does; each pair gives a different message. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "algos/job.h"
+
+enum {
+    TEXT_LAST_BLOCK = 55,
+    TEXT_TAIL_MAX = 64 + TEXT_LAST_BLOCK,
+    TEXT_DIGEST_SIZE = 20,
+    /* The free bytes and the last one, in a text of one block and in a longer one. */
+    TEXT_BLOCK_ENDING = 19,
+    TEXT_LONG_ENDING = 60,
+};
+
+/* The first `bits` of a digest. The bits after them are zero. */
+struct digest_prefix {
+    uint8_t byte[TEXT_DIGEST_SIZE];
+    unsigned bits;
+};
+
+/* A plain value, however long the message: all before its tail has been hashed already. */
+struct text {
+    const struct text_layout *layout;
+    const char *letters;
+    struct digest_prefix wanted;
+    size_t size;
+    uint32_t midstate[5];
+    uint8_t tail[TEXT_TAIL_MAX];
+};
+
+/* Where the free bytes are, and the kernel that counts in them. */
+struct text_layout {
+    size_t tail_size, serial_at, serial_size;
+    uint64_t indexes; /* past these, the messages repeat */
+    void (*spell_index)(const struct text *text, uint32_t index, uint8_t *tail);
+    /* The job's candidates are exactly the indexes that meet the first 32 bits of the demand. */
+    void (*prepare)(const struct text *text, struct job *job);
+    /* A message with serial 0 and this index, and its digest by sha1sum. */
+    struct {
+        const char *message, *letters, *digest_hex;
+        uint32_t index;
+    } known;
+};
+
+/* The index takes the first 16 letters, which must run on from a multiple of 16. */
+extern const struct text_layout text_block;
+/* The index takes the first 3 letters. */
+extern const struct text_layout text_long;
+
+/* The size of the shortest text of several blocks that has room for this many bytes of its own. */
+size_t text_long_size(size_t fixed_size);
+
+/* What the message holds in its free bytes does not matter. `letters` must outlive the text. */
+struct text text_new(const void *message, size_t size, const char *letters,
+                     const struct digest_prefix *wanted);
+void text_set_serial(struct text *text, uint64_t serial);
+
+/* The plain reference: the message's tail at this index, and the whole message's digest. */
+void text_hash(const struct text *text, uint32_t index, uint8_t tail[TEXT_TAIL_MAX],
+               uint8_t digest[TEXT_DIGEST_SIZE]);
+
+/* How many of its first bits a digest has in common with `other`. */
+unsigned digest_bits_alike(const uint8_t digest[TEXT_DIGEST_SIZE],
+                           const uint8_t other[TEXT_DIGEST_SIZE]);
+
+/* For the layouts. */
+
+void text_spell(uint8_t *digits, size_t count, uint64_t number, const char *letters, size_t radix);
+/* The last block of the message with this tail, padded, and the state before it. */
+void text_last_block(const struct text *text, const uint8_t *tail, uint32_t state[5],
+                     uint32_t block[16]);
+/* The bits of the digest's first word that are wanted. */
+uint32_t text_mask(const struct text *text);

@@ -1,0 +1,58 @@
+/* A text of several blocks ends in a step, a serial, a run and its last byte. The step closes the
+ * last block but one. */
+#include "algos/kernels/text_long.h"
+#include "algos/text.h"
+#include "util/bytes.h"
+
+enum {
+    LAST_BLOCK_AT = TEXT_TAIL_MAX - TEXT_LAST_BLOCK,
+    STEP_AT = TEXT_TAIL_MAX - TEXT_LONG_ENDING,
+    STEP_SIZE = LAST_BLOCK_AT - STEP_AT,
+    RUN_AT = LAST_BLOCK_AT + 4 * TEXT_RUN_WORD,
+    RUN_SIZE = LAST_BLOCK_AT + TEXT_RUN_END - RUN_AT,
+    RUNS = 1 << 22, /* of the 3^14 that there is room for */
+};
+
+static void spell_index(const struct text *text, uint32_t index, uint8_t *tail)
+{
+    text_spell(tail + STEP_AT, STEP_SIZE, index % RUN_STEPS, text->letters, TEXT_RADIX);
+    text_spell(tail + RUN_AT, RUN_SIZE, index / RUN_STEPS, text->letters, TEXT_RADIX);
+}
+
+static struct text_step prepare_step(uint32_t s[5], const uint32_t *block, uint32_t wanted)
+{
+    uint32_t offset = s[0] - wanted;
+    for (int t = 0; t < TEXT_RUN_WORD + 2; t++)
+        sha1_round(s, t, t < TEXT_RUN_WORD ? block[t] + sha1_k(t) : 0, 0, 0, (struct mix){0});
+    return (struct text_step){{s[1], s[0] - ROTL(s[1], 5)}, {s[2], s[3], s[4]}, offset};
+}
+
+static void prepare(const struct text *text, struct job *job)
+{
+    const uint8_t *letters = (const uint8_t *)text->letters;
+    kernel_job contents = {.letters = letters[0] | letters[1] << 8 | letters[2] << 16,
+                           .mask = text_mask(text)};
+    uint8_t tail[TEXT_TAIL_MAX];
+    memcpy(tail, text->tail, sizeof tail);
+    memset(tail + RUN_AT, 0, RUN_SIZE);
+    for (uint32_t step = 0; step < RUN_STEPS; step++) {
+        uint32_t state[5];
+        text_spell(tail + STEP_AT, STEP_SIZE, step, text->letters, TEXT_RADIX);
+        text_last_block(text, tail, state, contents.block);
+        contents.step[step] = prepare_step(state, contents.block, load_be32(text->wanted.byte));
+    }
+    JOB_FILL(job, KERNEL_text_long, contents);
+}
+
+const struct text_layout text_long = {
+    .tail_size = TEXT_TAIL_MAX,
+    .serial_at = LAST_BLOCK_AT,
+    .serial_size = RUN_AT - LAST_BLOCK_AT,
+    .indexes = (uint64_t)RUNS * RUN_STEPS,
+    .spell_index = spell_index,
+    .prepare = prepare,
+    .known = {.message = "This known answer is three blocks long, so that it has a head for the midstate to cover, and a tail. Its free bytes follow:11120000000000000000000000000000000000000000012212202200202.",
+              .letters = "012",
+              .digest_hex = "360e5d22ee1dd28ea0ead530575b10c80e96b4b0",
+              .index = 400000123},
+};
