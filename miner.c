@@ -14,6 +14,14 @@ static enum exit_status run(const struct options *options, struct stop *stop, ch
         return command_list_devices(options);
     case COMMAND_SELF_TEST:
         return command_self_test(options);
+    case COMMAND_SEARCH_HEADER:
+        return command_search_header(options, stop);
+    case COMMAND_SEARCH_HASHCASH:
+        return command_search_hashcash(options, stop);
+    case COMMAND_SEARCH_GIT:
+        return command_search_git(options, stop);
+    case COMMAND_SEARCH_DETI:
+        return command_search_deti(options, stop);
     case COMMAND_HELP:
         return command_help(options);
     case COMMAND_VERSION:

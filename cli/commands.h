@@ -9,6 +9,10 @@ enum exit_status command_benchmark(const struct options *options, struct stop *s
 enum exit_status command_tune(const struct options *options, const struct stop *stop);
 enum exit_status command_list_devices(const struct options *options);
 enum exit_status command_self_test(const struct options *options);
+enum exit_status command_search_header(const struct options *options, struct stop *stop);
+enum exit_status command_search_hashcash(const struct options *options, struct stop *stop);
+enum exit_status command_search_git(const struct options *options, struct stop *stop);
+enum exit_status command_search_deti(const struct options *options, struct stop *stop);
 enum exit_status command_help(const struct options *options);
 enum exit_status command_version(void);
 

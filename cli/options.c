@@ -123,8 +123,11 @@ static bool set_scheduling(const struct options *options, struct error *error)
 
 bool options_read(struct options *options, int argc, char **argv, struct error *error)
 {
-    *options = (struct options){
-        .retries = -1, .retry_seconds = 30, .rate_seconds = 10, .cpu_priority = -1};
+    *options = (struct options){.retries = -1,
+                                .retry_seconds = 30,
+                                .rate_seconds = 10,
+                                .cpu_priority = -1,
+                                .search = SEARCH_DEFAULTS};
     struct reading reading = {.options = options};
     bool ok = arguments_read(&reading, argc, argv, error) && read_settings(&reading, error);
 

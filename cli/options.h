@@ -1,6 +1,7 @@
 /* Everything that the operator asked for, checked and with its defaults filled in. */
 #pragma once
 
+#include "cli/search_options.h"
 #include "engine/device.h"
 #include "monitor/monitor.h"
 #include "stratum/config.h"
@@ -23,6 +24,10 @@ enum command {
     COMMAND_TUNE,
     COMMAND_LIST_DEVICES,
     COMMAND_SELF_TEST,
+    COMMAND_SEARCH_HEADER,
+    COMMAND_SEARCH_HASHCASH,
+    COMMAND_SEARCH_GIT,
+    COMMAND_SEARCH_DETI,
     COMMAND_HELP,
     COMMAND_VERSION
 };
@@ -60,6 +65,8 @@ struct options {
     const char *profile_file;    /* --profile; NULL for the default */
     bool no_profile, solo, csv;
     bool exit_on_fault; /* --exit-on-fault: leave restarts to a service manager */
+
+    struct search_options search;
 
     struct monitor_config monitor;
     bool hide_difficulty;

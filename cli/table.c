@@ -15,6 +15,15 @@ static const struct command_row commands[] = {
     {COMMAND_TUNE, "tune", "[-a ALGO] [--time-limit S] [--json | --csv]",
      .summary = "Find each device's best kernel and launch, and save them for mining."},
     {COMMAND_LIST_DEVICES, .usage = "-n", .summary = "List the devices."},
+    {COMMAND_SEARCH_HEADER, "search header",
+     "-a ALGO [--nonces FIRST:LAST] [--target HEX] HEADER_HEX",
+     "Find the lowest nonce that solves a block header.", 1, SIZE_MAX},
+    {COMMAND_SEARCH_HASHCASH, "search hashcash", "--bits N RESOURCE", "Mint a hashcash stamp.", 1,
+     1},
+    {COMMAND_SEARCH_GIT, "search git", "--prefix HEX",
+     .summary = "Pad the commit object on stdin so that its id begins with HEX."},
+    {COMMAND_SEARCH_DETI, "search deti", "[--text TEXT] [--count N] [--vault FILE]",
+     .summary = "Find DETI coins, and add them to a vault."},
 };
 
 static const struct choice networks[] = {
@@ -31,14 +40,14 @@ static const struct choice help_formats[] = {
 };
 
 static const struct option_row general_options[] = {
-    {"algo", 'a', "ALGO", FOR_MINER | FOR(COMMAND_TUNE),
+    {"algo", 'a', "ALGO", FOR_MINER | FOR(COMMAND_SEARCH_HEADER) | FOR(COMMAND_TUNE),
      "The proof of work. Without it, a benchmark or a tuning takes them all.", .set = set_algo,
      POOL(SCOPE_POOLS, config.algo)},
     {"config", 'c', "FILE", FOR_ALL,
      "Read options from a JSON file. The command line wins over it.", .set = set_text,
      PROGRAM(config_file)},
-    {"time-limit", 0, "S", FOR_MINER | FOR(COMMAND_TUNE), "Stop after this many seconds.",
-     .set = set_real, PROGRAM(time_limit), RANGE(0, 1e9)},
+    {"time-limit", 0, "S", FOR_MINER | FOR_SEARCH | FOR(COMMAND_TUNE),
+     "Stop after this many seconds.", .set = set_real, PROGRAM(time_limit), RANGE(0, 1e9)},
     {"shares-limit", 0, "N", FOR_MINER, "Stop once the pools have answered this many shares.",
      .set = set_uint64, PROGRAM(shares_limit), RANGE(0, 1e15)},
     {"benchmark", 0, NULL, FOR_MINER, "Measure the hash rate, offline.", .set = set_command,
@@ -155,10 +164,10 @@ static const struct option_row device_options[] = {
      "Launch 2^N nonces at a time, for each chosen device; the last value repeats. Below 8, and by "
      "default, launches are sized by time.",
      .set = set_intensities, PROGRAM(intensity), RANGE(0, 31)},
-    {"launch-ms", 0, "MS", FOR_MINER, "The time that one launch should take.", .set = set_real,
-     PROGRAM(launch_ms), RANGE(0.01, 10000)},
-    {"variant", 0, "NAME", FOR_MINER, "Use this variant of the kernel, not the fastest.",
-     .set = set_text, PROGRAM(variant)},
+    {"launch-ms", 0, "MS", FOR_MINER | FOR_SEARCH, "The time that one launch should take.",
+     .set = set_real, PROGRAM(launch_ms), RANGE(0.01, 10000)},
+    {"variant", 0, "NAME", FOR_MINER | FOR_SEARCH,
+     "Use this variant of the kernel, not the fastest.", .set = set_text, PROGRAM(variant)},
     {"max-temp", 0, "C", FOR_MINER, "Pause a card that is hotter than this, in degrees Celsius.",
      .set = set_real, PROGRAM(monitor.max_celsius), RANGE(0, 200), .vital = true},
     {"resume-temp", 0, "C", FOR_MINER,
@@ -190,7 +199,7 @@ static const struct option_row monitor_options[] = {
 };
 
 static const struct option_row output_options[] = {
-    {"json", 0, NULL, FOR_MINER | FOR(COMMAND_TUNE),
+    {"json", 0, NULL, FOR_MINER | FOR_SEARCH | FOR(COMMAND_TUNE),
      "Print results as one JSON object a line, and log to stderr.", .set = set_switch,
      PROGRAM(json)},
     {"quiet", 'q', NULL, FOR_ALL, "Log only results, warnings and errors.", .set = set_switch,
@@ -222,6 +231,7 @@ static const struct option_group groups[] = {
     {"Pools", pool_options},
     {"Solo mining and getwork", node_options},
     {"Connections", connection_options},
+    {"Searches", search_option_rows},
     {"Devices", device_options},
     {"Tuning", tuning_options},
     {"Monitoring", monitor_options},

@@ -12,6 +12,9 @@
 #define FOR_MINER                                                             \
     (FOR(COMMAND_MINE) | FOR(COMMAND_BENCHMARK) | FOR(COMMAND_LIST_DEVICES) | \
      FOR(COMMAND_SELF_TEST))
+#define FOR_SEARCH                                                                         \
+    (FOR(COMMAND_SEARCH_HEADER) | FOR(COMMAND_SEARCH_HASHCASH) | FOR(COMMAND_SEARCH_GIT) | \
+     FOR(COMMAND_SEARCH_DETI))
 
 struct command_row {
     enum command command;
@@ -72,7 +75,7 @@ const struct command_row *command_at(size_t position);
 const struct option_group *option_group_at(size_t position);
 const struct option_row *option_at(size_t position);
 
-extern const struct option_row tuning_options[];
+extern const struct option_row tuning_options[], search_option_rows[];
 /* ccminer's flags that are ignored or refused: the last of the groups. */
 extern const struct option_row leftover_options[];
 /* ccminer's long names, the only ones that may be shortened. NULL ends them. The list never grows,

@@ -1,7 +1,7 @@
 # `make bench` prints the tables of docs/performance.md, and fails if a target is missed. Each part
 # is a target of its own. A peer is measured if its path is given: make bench HASHCAT=PATH
 
-BENCH_PARTS := $(addprefix bench-,rates sweep mining recovery template api)
+BENCH_PARTS := $(addprefix bench-,rates sweep search mining recovery template api)
 peer = $(if $($2),--$1 '$($2)')
 
 .PHONY: bench $(BENCH_PARTS)
@@ -12,6 +12,7 @@ bench:
 bench-rates: BENCH_FLAGS += $(call peer,ccminer,CCMINER) $(call peer,hashcat,HASHCAT) \
     $(call peer,cpuminer,CPUMINER) $(call peer,cpuminer-avx2,CPUMINER_AVX2) \
     $(call peer,hashcash,HASHCASH)
+bench-search: BENCH_FLAGS += $(call peer,hashcat,HASHCAT)
 bench-api: BENCH_FLAGS += -a blakecoin
 
 $(filter-out bench-template,$(BENCH_PARTS)): bench-%: $(PROGRAM)

@@ -23,8 +23,7 @@ bool save_path(const char *chosen, const char *name, struct path *path)
     return true;
 }
 
-/* A new name is durable only once the folder that lists it is. */
-static bool sync_folder_of(struct path path)
+bool save_sync_folder_of(struct path path)
 {
     int fd = open(dirname(path.text), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (fd < 0)
@@ -41,7 +40,7 @@ void save_make_folder(const struct path *folder)
         part.text[i] = folder->text[i];
         bool is_whole = folder->text[i + 1] == '/' || folder->text[i + 1] == '\0';
         if (is_whole && mkdir(part.text, 0700) == 0)
-            sync_folder_of(part);
+            save_sync_folder_of(part);
     }
 }
 
@@ -52,7 +51,7 @@ bool save_text(const struct path *path, const char *text, struct error *error)
     FILE *file = fopen(draft.text, "we");
     bool written = file && fprintf(file, "%s\n", text) > 0 && fflush(file) == 0 &&
                    fsync(fileno(file)) == 0 && rename(draft.text, path->text) == 0 &&
-                   sync_folder_of(*path);
+                   save_sync_folder_of(*path);
     if (!written) {
         fail(error, "cannot write %s: %s", path->text, strerror(errno));
         unlink(draft.text);

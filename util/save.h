@@ -13,6 +13,9 @@ struct path {
  * nor HOME is set. */
 MUST_CHECK bool save_path(const char *chosen, const char *name, struct path *path);
 
+/* A new name is durable only once the folder that lists it is. */
+bool save_sync_folder_of(struct path path);
+
 /* Also those that lead to it. Reports nothing: the first write says what is wrong. */
 void save_make_folder(const struct path *folder);
 

@@ -1,0 +1,227 @@
+#include "cli/search.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "cli/commands.h"
+#include "cli/devices.h"
+#include "cli/progress.h"
+#include "cli/report.h"
+#include "cli/rig.h"
+#include "search/hunt.h"
+#include "util/clock.h"
+
+/* A core does this many hashes in about the time that a GPU's driver takes to start. */
+static const double SMALL_JOB_HASHES_A_CORE = 0x1p24;
+/* A thread is not worth starting for fewer, and a small job must not wait on a long last scan. */
+static const double LEAST_HASHES_A_THREAD = 0x1p17, SMALL_JOB_LAUNCH_MS = 1;
+/* Below this, a race between a GPU's kernel variants costs more than it can gain. */
+static const double RACE_WORTHY_HASHES = 0x1p36;
+static const double RATE_SETTLES_SECONDS = 0.25, DAY_SECONDS = 86400;
+
+struct run {
+    const struct search *search;
+    struct options options; /* the operator's, with what they left open settled */
+    struct device_list devices;
+    double expected_hashes;
+    bool is_small, has_rate;
+
+    struct hunt hunt;
+    struct rig rig;
+    struct progress progress;
+    uint64_t found;
+};
+
+static bool names_devices(const struct options *options)
+{
+    return options->backends || options->devices || options->variant;
+}
+
+/* Merely listing GPUs starts their driver, so the CPU is asked first whether it is enough. */
+static enum exit_status choose_devices(struct run *run)
+{
+    struct options *options = &run->options, on_cpu = *options;
+    on_cpu.backends = "cpu";
+    if (names_devices(options) || devices_choose(&on_cpu, &run->devices) != EXIT_OK ||
+        run->expected_hashes > SMALL_JOB_HASHES_A_CORE * run->devices.info->threads)
+        return devices_choose(options, &run->devices);
+
+    struct device_info *cpu = run->devices.info;
+    if (options->cpu_threads == 0)
+        cpu->threads =
+            (unsigned)fmin(cpu->threads, 1 + run->expected_hashes / LEAST_HASHES_A_THREAD);
+    if (options->launch_ms == 0)
+        options->launch_ms = SMALL_JOB_LAUNCH_MS;
+    run->is_small = true;
+    return EXIT_OK;
+}
+
+/* A variant that is named does not race. */
+static void skip_needless_race(struct run *run)
+{
+    const struct device_info *first = run->devices.info;
+    if (!run->options.variant && run->expected_hashes < RACE_WORTHY_HASHES)
+        run->options.variant =
+            first->backend->variant_name(first, &run->rig.answers.answer->work.job, 0);
+}
+
+static struct short_text duration_text(double seconds)
+{
+    static const struct {
+        const char *name;
+        double in_next;
+    } units[] = {{"s", 60}, {"min", 60}, {"h", 24}, {"days", 365.25}, {"years", INFINITY}};
+    size_t unit = 0;
+    for (; seconds >= 2 * units[unit].in_next; unit++)
+        seconds /= units[unit].in_next;
+    struct short_text text;
+    snprintf(text.text, sizeof text.text, "%.3g %s", seconds, units[unit].name);
+    return text;
+}
+
+static double hashes_done(const struct snapshot *now)
+{
+    double hashes = 0;
+    for (size_t i = 0; i < now->device_count; i++)
+        hashes += (double)now->devices[i].hashes;
+    return hashes;
+}
+
+static void show_progress(struct run *run, double hashes, double rate)
+{
+    const struct search *search = run->search;
+    struct short_text expected = duration_text(run->expected_hashes / rate);
+    if (search->wanted == 1) {
+        double chance = -expm1(-hashes / search->quarry->hashes_per_share);
+        progress_show(&run->progress, fmax(chance, hashes / search->quarry->hashes),
+                      "%s, %s expected, %.0f%% chance by now", rate_text(rate).text, expected.text,
+                      floor(100 * chance));
+    } else {
+        progress_show(&run->progress, (double)run->found / (double)search->wanted,
+                      "%s, %" PRIu64 " found, one every %s", rate_text(rate).text, run->found,
+                      duration_text(search->quarry->hashes_per_share / rate).text);
+    }
+}
+
+static void look(struct run *run, const struct snapshot *now)
+{
+    double rate = report_mean_rate(now);
+    if (rate <= 0 || now->now - now->first_scan_at < RATE_SETTLES_SECONDS)
+        return;
+    double seconds = run->expected_hashes / rate;
+    if (!run->has_rate && seconds > DAY_SECONDS && run->search->wanted != UINT64_MAX)
+        log_warning(&run->options.log,
+                    "This search is expected to take over a day: %s, at %s. Ctrl-C stops it, and "
+                    "--shard spreads it over machines.",
+                    duration_text(seconds).text, rate_text(rate).text);
+    run->has_rate = true;
+    show_progress(run, hashes_done(now), rate);
+}
+
+static bool deliver_all(struct run *run, bool (*take)(struct hunt *, struct share *),
+                        struct error *error)
+{
+    for (struct share share; take(&run->hunt, &share); run->found++) {
+        progress_clear(&run->progress);
+        if (!run->search->deliver(run->search, &share, error))
+            return false;
+        if (fflush(stdout) != 0 || ferror(stdout))
+            return fail(error, "cannot write the result: %s", strerror(errno));
+    }
+    return true;
+}
+
+/* False if a result could not be delivered. */
+static bool pursue(struct run *run, struct error *error)
+{
+    double limit = run->options.time_limit, end_at = limit > 0 ? clock_now() + limit : INFINITY;
+    for (bool goes_on = true; goes_on && !hunt_is_over(&run->hunt);) {
+        goes_on = rig_turn(&run->rig) && clock_now() < end_at;
+        if (!deliver_all(run, hunt_take, error))
+            return false;
+        struct snapshot *now = rig_look(&run->rig);
+        if (now)
+            look(run, now);
+        snapshot_free(now);
+    }
+    return true;
+}
+
+static void sum_up(const struct run *run, const struct snapshot *end)
+{
+    log_line(&run->options.log, run->is_small ? LEVEL_DEBUG : LEVEL_INFO,
+             "Found %" PRIu64 " in %.0f hashes and %s", run->found, hashes_done(end),
+             duration_text(end->now - end->started_at).text);
+    if (run->options.json) {
+        json_t *summary = report_json(end);
+        json_object_set_new(summary, "found", json_integer((json_int_t)run->found));
+        report_print_json(summary);
+    }
+}
+
+/* Once the devices have stopped. What they found is good, even if they were cut short. */
+static enum exit_status conclude(struct run *run, const struct snapshot *end)
+{
+    struct error error;
+    bool is_whole = hunt_is_over(&run->hunt);
+    if (run->search->wanted == 1 && run->hunt.share_count > 0 && !is_whole)
+        log_warning(&run->options.log, "The search was cut short, so a lower result may exist");
+    if (!deliver_all(run, hunt_take_any, &error))
+        return complain(&run->options, EXIT_START_UP, &error);
+    sum_up(run, end);
+
+    if (!is_whole && run->rig.state != ENGINE_RUNNING)
+        return EXIT_DEVICE_FAULT;
+    if (run->found > 0 || (!is_whole && run->rig.stop->requested))
+        return EXIT_OK;
+    fail(&error, is_whole ? "found nothing: no nonce in the range meets the target"
+                          : "found nothing within the time limit");
+    return complain(&run->options, EXIT_NOT_FOUND, &error);
+}
+
+static enum exit_status run_rig(struct run *run)
+{
+    enum exit_status status = rig_start(&run->rig);
+    if (status != EXIT_OK)
+        return status;
+    struct error error;
+    bool delivered = pursue(run, &error);
+    progress_clear(&run->progress);
+    struct snapshot *end = stats_snapshot(run->rig.stats);
+    bool has_stopped = rig_stop(&run->rig);
+    status = delivered ? conclude(run, end) : complain(&run->options, EXIT_START_UP, &error);
+    snapshot_free(end);
+    if (!has_stopped)
+        _exit(status);
+    return status;
+}
+
+enum exit_status search_run(const struct search *search, struct stop *stop)
+{
+    const struct quarry *quarry = search->quarry;
+    struct run run = {
+        .search = search,
+        .options = *search->options,
+        .expected_hashes = fmin(quarry->hashes_per_share * (double)search->wanted, quarry->hashes),
+        .hunt = hunt_start(quarry, search->wanted),
+        .rig = {.options = &run.options, .devices = &run.devices, .stop = stop},
+        .progress = progress_start(&search->options->log),
+    };
+    enum exit_status status = choose_devices(&run);
+    if (status != EXIT_OK)
+        return status;
+    if (!run.is_small)
+        rig_introduce(&run.devices, &run.options.log);
+
+    quarry->add_known_answer(quarry, &run.rig.answers);
+    skip_needless_race(&run);
+    run.rig.source = &run.hunt.source;
+    run.rig.stats = stats_new(&run.devices, NULL, 0, run.rig.answers.answer->work.algo,
+                              run.options.rate_seconds);
+    status = run_rig(&run);
+    stats_free(run.rig.stats);
+    hunt_free(&run.hunt);
+    return status;
+}

@@ -1,0 +1,17 @@
+/* What the `search` commands share: the devices, the progress bar and the exit status. */
+#pragma once
+
+#include "cli/options.h"
+#include "cli/stop.h"
+#include "search/quarry.h"
+
+/* Each command extends this, with it as the first member. */
+struct search {
+    const struct options *options;
+    const struct quarry *quarry;
+    uint64_t wanted; /* results; UINT64_MAX for no limit */
+    /* Puts one result on stdout. False ends the search. */
+    bool (*deliver)(const struct search *search, const struct share *share, struct error *error);
+};
+
+enum exit_status search_run(const struct search *search, struct stop *stop);

@@ -1,0 +1,59 @@
+#include "search/text.h"
+
+#include <math.h>
+
+#include "util/hex.h"
+#include "util/memory.h"
+
+static bool nth_work(const struct quarry *quarry, uint64_t n, struct work *work)
+{
+    const struct text_quarry *ours = (const struct text_quarry *)quarry;
+    struct shard shard = ours->shard;
+    struct text text = ours->text;
+    uint64_t turn = ours->format->first_serial / shard.count + n;
+    text_set_serial(&text, turn * shard.count + shard.number);
+    *work = text_work(&text, (struct ticket){0});
+    return true;
+}
+
+static void add_known_answer(const struct quarry *quarry, struct known_answers *answers)
+{
+    const struct text_layout *layout = ((const struct text_quarry *)quarry)->text.layout;
+    struct digest_prefix whole = {.bits = 8 * TEXT_DIGEST_SIZE};
+    if (!hex_decode(whole.byte, sizeof whole.byte, layout->known.digest_hex))
+        abort();
+    const char *message = layout->known.message;
+    struct text text = text_new(message, strlen(message), layout->known.letters, &whole);
+    known_answers_add(answers, &(struct known_answer){text_work(&text, (struct ticket){0}),
+                                                      layout->known.index});
+}
+
+static char *unsolved(const struct text_format *format)
+{
+    char *message = NEW(char, format->size + 1);
+    memset(message, format->letters[0], format->size);
+    memcpy(message, format->start.data, format->start.size);
+    message[format->size - 1] = format->last_byte;
+    return message;
+}
+
+struct text_quarry text_quarry(const struct text_format *format, struct shard shard)
+{
+    char *message = unsolved(format);
+    struct text text = text_new(message, format->size, format->letters, &format->wanted);
+    free(message);
+    return (struct text_quarry){
+        .quarry = {nth_work, add_known_answer, ldexp(1, (int)format->wanted.bits), INFINITY},
+        .format = format,
+        .text = text,
+        .shard = shard,
+    };
+}
+
+char *text_solved(const struct text_quarry *quarry, const struct share *share)
+{
+    char *message = unsolved(quarry->format);
+    size_t tail_size = quarry->text.layout->tail_size;
+    memcpy(message + quarry->format->size - tail_size, share->tail, tail_size);
+    return message;
+}

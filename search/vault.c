@@ -1,0 +1,91 @@
+#include "search/vault.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "util/save.h"
+
+struct vault_line vault_line(const char *coin, unsigned value)
+{
+    struct vault_line line;
+    snprintf(line.text, sizeof line.text, "V%02u:%s", value, coin);
+    return line;
+}
+
+bool vault_open(struct vault *vault, const char *path, struct error *error)
+{
+    *vault = (struct vault){path, open(path, O_RDWR | O_APPEND | O_CREAT | O_CLOEXEC, 0666)};
+    if (vault->file < 0)
+        return fail(error, "cannot open the vault %s: %s; name another with --vault", path,
+                    strerror(errno));
+    struct stat status;
+    if (fstat(vault->file, &status) != 0 || !S_ISREG(status.st_mode)) {
+        vault_close(vault);
+        return fail(error, "the vault %s is not a plain file; name another with --vault", path);
+    }
+    /* This fails in a folder that may be written but not listed, which is no reason to refuse. */
+    struct path name;
+    TEXT_COPY(name.text, path);
+    save_sync_folder_of(name);
+    return true;
+}
+
+void vault_close(struct vault *vault)
+{
+    close(vault->file);
+    vault->file = -1;
+}
+
+/* Whether `piece`, a last line with no end, is a vault's line that stops short of a whole coin. */
+static bool is_torn(const char *piece, size_t size)
+{
+    static const char pattern[] = "V..:DETI coin 2 ";
+    for (size_t i = 0; i < size && pattern[i]; i++)
+        if (pattern[i] != '.' && pattern[i] != piece[i])
+            return false;
+    return size < VAULT_LINE_SIZE - 1;
+}
+
+/* Leaves the file at the start of a line. What a power cut tore is of no worth, and goes; any other
+ * last line, such as one that an editor left without its newline, gets one. */
+static bool mend_end(int file)
+{
+    char last[VAULT_LINE_SIZE];
+    off_t end = lseek(file, 0, SEEK_END);
+    ssize_t size =
+        pread(file, last, sizeof last, end > VAULT_LINE_SIZE ? end - VAULT_LINE_SIZE : 0);
+    if (size < 0)
+        return false;
+    const char *newline = memrchr(last, '\n', size), *piece = newline ? newline + 1 : last;
+    size -= piece - last;
+    if (size == 0)
+        return true;
+    return is_torn(piece, size) ? ftruncate(file, end - size) == 0 : write(file, "\n", 1) == 1;
+}
+
+/* One write, so that a kill comes before the line or after it. */
+static bool append(int file, const struct vault_line *line)
+{
+    off_t end = lseek(file, 0, SEEK_END);
+    ssize_t written = write(file, line->text, VAULT_LINE_SIZE);
+    if (written == VAULT_LINE_SIZE)
+        return fdatasync(file) == 0;
+    if (written > 0 && ftruncate(file, end) == 0)
+        errno = ENOSPC;
+    return false;
+}
+
+bool vault_add(const struct vault *vault, const struct vault_line *line, struct error *error)
+{
+    /* Where a file system has no locks, O_APPEND alone still keeps the lines apart. */
+    flock(vault->file, LOCK_EX);
+    bool ok = mend_end(vault->file) && append(vault->file, line);
+    int failure = errno;
+    flock(vault->file, LOCK_UN);
+    return ok || fail(error, "cannot add to the vault %s: %s. Keep this line yourself: %.*s",
+                      vault->path, strerror(failure), VAULT_LINE_SIZE - 1, line->text);
+}

@@ -1,0 +1,181 @@
+#include "tests/unit/unit.h"
+
+#include "algos/sha1.h"
+#include "search/formats.h"
+#include "search/header.h"
+#include "search/hunt.h"
+#include "util/hex.h"
+#include "util/memory.h"
+
+static const struct shard WHOLE = {0, 1};
+
+static struct header_quarry some_header(const struct range *nonces, struct shard shard)
+{
+    return header_quarry(algo_find("sha1"), (uint8_t[HEADER_MAX]){0}, &(struct u256){0}, nonces,
+                         shard);
+}
+
+static struct ticket next_ticket(struct hunt *hunt)
+{
+    struct work work;
+    assert_true(hunt->source.ops->next_work(&hunt->source, &work));
+    return work.ticket;
+}
+
+static void report(struct hunt *hunt, struct ticket ticket, uint32_t index)
+{
+    struct share share = {.ticket = ticket, .index = index};
+    assert_true(hunt->source.ops->take_share(&hunt->source, &share));
+}
+
+static void finish(struct hunt *hunt, struct ticket ticket, uint64_t first, uint64_t end)
+{
+    hunt->source.ops->range_done(&hunt->source, ticket, (struct range){first, end - first});
+}
+
+static void a_share_waits_for_all_before_it(void **state)
+{
+    (void)state;
+    struct header_quarry chain = some_header(NULL, (struct shard){1, 4});
+    struct hunt hunt = hunt_start(&chain.quarry, 2);
+    const uint64_t start = 1U << 30, end = 1U << 31;
+    struct ticket first = next_ticket(&hunt), second = next_ticket(&hunt);
+    struct share share;
+
+    report(&hunt, second, start + 7);
+    report(&hunt, second, start + 5);
+    finish(&hunt, second, start, start + 10);
+    finish(&hunt, first, start + 100, start + 200);
+    finish(&hunt, first, start, start + 100);
+    report(&hunt, first, end - 1);
+    assert_false(hunt_take(&hunt, &share));
+    assert_false(hunt.source.ops->next_work(&hunt.source, &(struct work){0}));
+
+    finish(&hunt, first, start + 200, end);
+    assert_true(hunt_take(&hunt, &share) && share.index == end - 1);
+    assert_false(hunt_is_over(&hunt));
+    assert_true(hunt_take(&hunt, &share) && share.index == start + 5);
+    assert_true(hunt_is_over(&hunt));
+    assert_false(hunt_take_any(&hunt, &share));
+    hunt_free(&hunt);
+}
+
+static void a_range_is_over_only_when_all_is_searched(void **state)
+{
+    (void)state;
+    struct header_quarry chain = some_header(&(struct range){50, 30}, WHOLE);
+    struct hunt hunt = hunt_start(&chain.quarry, 1);
+    struct ticket ticket = next_ticket(&hunt);
+    assert_false(hunt.source.ops->next_work(&hunt.source, &(struct work){0}));
+    finish(&hunt, ticket, 51, 80);
+    assert_false(hunt_is_over(&hunt));
+    finish(&hunt, ticket, 50, 51);
+    assert_true(hunt_is_over(&hunt));
+    hunt_free(&hunt);
+}
+
+static void shards_tile_the_nonces(void **state)
+{
+    (void)state;
+    const struct range ranges[] = {{7, 3}, {1000, 1001}, {0, UINT64_C(1) << 32}};
+    for (const struct range *range = ranges; range < ranges + COUNT_OF(ranges); range++) {
+        uint64_t next = range->first;
+        for (uint32_t number = 0; number < 7; number++) {
+            struct header_quarry chain = some_header(range, (struct shard){number, 7});
+            struct work work;
+            if (!chain.quarry.nth_work(&chain.quarry, 0, &work))
+                continue;
+            assert_int_equal(work.range.first, next);
+            next += work.range.count;
+        }
+        assert_int_equal(next, range->first + range->count);
+    }
+}
+
+enum { SHARDS = 3, WORKS = 4, EDGES = 6, SAMPLES = SHARDS * WORKS * EDGES };
+
+/* Each sample must also be the message that its digest is of. */
+static void expect_no_message_twice(const struct text_format *format)
+{
+    uint8_t digests[SAMPLES][TEXT_DIGEST_SIZE];
+    for (size_t i = 0; i < SAMPLES; i++) {
+        struct text_quarry text = text_quarry(format, (struct shard){i % SHARDS, SHARDS});
+        struct work work;
+        assert_true(text.quarry.nth_work(&text.quarry, i / SHARDS % WORKS, &work));
+        const uint32_t edges[EDGES] = {0, 1, 127, 128, work.range.count / 2, work.range.count - 1};
+        struct share share;
+        work.judge(&work, edges[i / SHARDS / WORKS], &share);
+
+        char *message = text_solved(&text, &share);
+        assert_memory_equal(message, format->start.data, format->start.size);
+        sha1(message, format->size, digests[i]);
+        free(message);
+        assert_memory_equal(digests[i], share.digest, TEXT_DIGEST_SIZE);
+        for (size_t earlier = 0; earlier < i; earlier++)
+            assert_memory_not_equal(digests[i], digests[earlier], TEXT_DIGEST_SIZE);
+    }
+}
+
+static void text_shards_share_no_message(void **state)
+{
+    (void)state;
+    struct error error;
+    struct text_format stamp, coin;
+    assert_true(hashcash_format(&stamp, "someone@example.org", 20, 0, &error));
+    assert_true(deti_format(&coin, "the longest text that is", &error));
+    expect_no_message_twice(&stamp);
+    expect_no_message_twice(&coin);
+    buffer_free(&stamp.start);
+    buffer_free(&coin.start);
+}
+
+static void a_demand_over_32_bits_is_judged_in_full(void **state)
+{
+    (void)state;
+    const struct {
+        unsigned bits, flipped_bit;
+        enum judgement judgement;
+    } cases[] = {{33, 33, CANDIDATE_SHARE}, {33, 32, CANDIDATE_NEAR},   {33, 31, CANDIDATE_FALSE},
+                 {160, 159, CANDIDATE_NEAR}, {159, 159, CANDIDATE_SHARE}, {20, 19, CANDIDATE_FALSE}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct digest_prefix wanted = {.bits = cases[i].bits};
+        assert_true(hex_decode(wanted.byte, sizeof wanted.byte, text_long.known.digest_hex));
+        wanted.byte[cases[i].flipped_bit / 8] ^= 0x80 >> cases[i].flipped_bit % 8;
+        const char *message = text_long.known.message;
+        struct text text = text_new(message, strlen(message), text_long.known.letters, &wanted);
+        struct work work = text_work(&text, (struct ticket){0});
+        assert_int_equal(work.judge(&work, text_long.known.index, &(struct share){0}),
+                         cases[i].judgement);
+    }
+}
+
+/* The first two are of coins in a public vault of the course, with the values given there. */
+static void a_coin_is_worth_the_zeros_after_its_signature(void **state)
+{
+    (void)state;
+    const struct {
+        const char *digest;
+        unsigned value;
+    } cases[] = {{"aad2025000020292826baeac39557933d9ba5132", 14},
+                 {"aad202509359d37f94c09ce8c79cfdc6dcd22a97", 0},
+                 {"aad2025000000000400000000000000000000000", 33},
+                 {"aad2025000000000000000000000000000000001", 99}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        uint8_t digest[TEXT_DIGEST_SIZE];
+        assert_true(hex_decode(digest, sizeof digest, cases[i].digest));
+        assert_int_equal(deti_value(digest), cases[i].value);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_share_waits_for_all_before_it),
+        cmocka_unit_test(a_range_is_over_only_when_all_is_searched),
+        cmocka_unit_test(shards_tile_the_nonces),
+        cmocka_unit_test(text_shards_share_no_message),
+        cmocka_unit_test(a_demand_over_32_bits_is_judged_in_full),
+        cmocka_unit_test(a_coin_is_worth_the_zeros_after_its_signature),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
