@@ -187,3 +187,35 @@ enum exit_status devices_choose(const struct options *options, struct device_lis
         deal_gpu_workers(chosen, options->gpu_threads);
     return EXIT_OK;
 }
+
+static const struct device_info *find_again(const struct device_list *found,
+                                            const struct device_info *earlier)
+{
+    for (const struct device_info *info = found->info; info < found->info + found->count; info++)
+        if (snapshot_is_same_device(info, earlier))
+            return info;
+    return NULL;
+}
+
+enum exit_status devices_choose_again(const struct options *options, const struct snapshot *earlier,
+                                      struct device_list *chosen)
+{
+    struct device_list found;
+    if (devices_find(options, &found) != EXIT_OK)
+        return EXIT_DEVICE_FAULT;
+    chosen->count = 0;
+    for (size_t i = 0; i < earlier->device_count; i++) {
+        const struct device_info *was = &earlier->devices[i].info, *is = find_again(&found, was);
+        if (!is) {
+            log_error(&options->log, "%s (%s) is gone: its driver no longer lists it",
+                      device_label(was).text, was->name);
+            continue;
+        }
+        chosen->info[chosen->count] = *is;
+        chosen->info[chosen->count++].number = was->number;
+    }
+    if (chosen->count > 0)
+        return EXIT_OK;
+    log_error(&options->log, "No working device is left");
+    return EXIT_DEVICE_FAULT;
+}

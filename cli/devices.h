@@ -8,3 +8,8 @@ enum exit_status devices_find(const struct options *options, struct device_list 
 
 /* Those of them that the options choose. One named twice is there twice. A failure is logged. */
 enum exit_status devices_choose(const struct options *options, struct device_list *chosen);
+
+/* After a restart: those of the earlier process that are still there, under their old numbers. To
+ * choose afresh would take other devices, or none, if a card has dropped off the bus. */
+enum exit_status devices_choose_again(const struct options *options, const struct snapshot *earlier,
+                                      struct device_list *chosen);

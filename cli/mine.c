@@ -104,11 +104,8 @@ static void deliver_shares_in_hand(struct rig *rig)
     failover_close(rig->failover);
 }
 
-static void report_run(const struct options *options, const struct snapshot *end)
+static void print_json(const struct snapshot *end)
 {
-    report_shares(&options->log, end);
-    if (!options->json)
-        return;
     json_t *run = report_json(end),
            *shares = json_pack("{s:I,s:I}", "found", (json_int_t)end->shares.found, "blocks",
                                (json_int_t)end->shares.blocks);
@@ -132,24 +129,27 @@ static enum exit_status run(struct rig *rig, char **argv)
     if (rig->state == ENGINE_NEEDS_RESTART && stop_release(rig->stop)) {
         struct error error;
         log_warning(&options->log, "Restarting, to recover from a device fault");
+        spool_flush(options->log.spool);
         restart_process(end, argv, &error);
         status = complain(options, EXIT_DEVICE_FAULT, &error);
     }
-    report_run(options, end);
+    report_shares(&options->log, end);
+    spool_flush(options->log.spool);
+    if (options->json)
+        print_json(end);
     snapshot_free(end);
     if (!is_clean)
         _exit(status);
     return status;
 }
 
-enum exit_status command_mine(const struct options *options, struct stop *stop, char **argv)
+static enum exit_status start_and_run(const struct options *options, struct stop *stop, char **argv)
 {
-    /* A closed socket or log pipe is no reason to die. */
-    signal(SIGPIPE, SIG_IGN);
     struct snapshot *earlier = restart_take_counts(argv);
     log_info(&options->log, "midstate " MIDSTATE_VERSION);
     struct device_list devices;
-    enum exit_status status = devices_choose(options, &devices);
+    enum exit_status status = earlier ? devices_choose_again(options, earlier, &devices)
+                                      : devices_choose(options, &devices);
     if (status != EXIT_OK) {
         snapshot_free(earlier);
         return status;
@@ -175,5 +175,17 @@ enum exit_status command_mine(const struct options *options, struct stop *stop, 
     else
         failover_free(rig.failover);
     stats_free(rig.stats);
+    return status;
+}
+
+enum exit_status command_mine(const struct options *options, struct stop *stop, char **argv)
+{
+    /* A closed socket or log pipe is no reason to die, nor a full one to stop mining. */
+    signal(SIGPIPE, SIG_IGN);
+    struct options spooled = *options;
+    log_start_spool(&spooled.log);
+    enum exit_status status = start_and_run(&spooled, stop, argv);
+    if (!spool_stop(spooled.log.spool))
+        _exit(status);
     return status;
 }

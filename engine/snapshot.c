@@ -116,15 +116,23 @@ static void inherit_pool(struct pool_stats *heir, const struct pool_stats *earli
     heir->disconnects = earlier->disconnects;
 }
 
-/* The same card, though one before it may have dropped off the bus and shifted the numbers. */
+bool snapshot_is_same_device(const struct device_info *info, const struct device_info *earlier)
+{
+    /* By address where there is one, since a card that drops off the bus shifts the numbers. */
+    if (*info->pci_address || *earlier->pci_address)
+        return strcmp(info->pci_address, earlier->pci_address) == 0;
+    return info->ordinal == earlier->ordinal && info->is_gpu == earlier->is_gpu &&
+           strcmp(info->driver, earlier->driver) == 0;
+}
+
+/* The search starts at `position`, since -d may name a card twice. */
 static const struct device_stats *earlier_self(const struct snapshot *earlier,
                                                const struct device_info *info, size_t position)
 {
     for (size_t i = 0; i < earlier->device_count; i++) {
         const struct device_stats *device =
             &earlier->devices[(position + i) % earlier->device_count];
-        if (strcmp(device->info.pci_address, info->pci_address) == 0 &&
-            strcmp(device->info.name, info->name) == 0)
+        if (snapshot_is_same_device(info, &device->info))
             return device;
     }
     return NULL;

@@ -2,6 +2,7 @@
  * Times are clock_now() seconds, rates are hashes a second, and all text is printable UTF-8. */
 #pragma once
 
+#include <math.h>
 #include <stdio.h>
 
 #include "algos/algo.h"
@@ -41,6 +42,8 @@ const char *device_state_name(enum device_state state);
 struct sensors {
     double celsius, watts, watts_limit, fan_percent, core_mhz, memory_mhz;
 };
+
+#define UNKNOWN_SENSORS ((struct sensors){NAN, NAN, NAN, NAN, NAN, NAN})
 
 struct device_stats {
     struct device_info info;
@@ -84,6 +87,7 @@ struct pool_stats {
     char last_failure[256];
     struct pool_job job;
     struct share_counts shares;
+    uint64_t unpaid_in_a_row; /* rejected, stale or unanswered since the latest accepted */
     double best_difficulty;
     double reply_seconds;  /* for the latest share */
     double last_share_at;  /* the latest accepted; 0 if none */
@@ -124,7 +128,6 @@ struct snapshot {
     double rate;             /* the sum of the devices' */
     double proven_rate;      /* proven_hashes / seconds of `algo` */
     struct share_counts shares;
-    uint64_t unpaid_in_a_row; /* rejected, stale or unanswered since the latest accepted */
 
     size_t device_count, pool_count, algo_count;
     struct device_stats *devices;
@@ -148,3 +151,4 @@ void snapshot_free(struct snapshot *snapshot);
 MUST_CHECK bool snapshot_write(const struct snapshot *snapshot, FILE *file);
 struct snapshot *snapshot_read(FILE *file);
 void snapshot_inherit(struct snapshot *heir, const struct snapshot *earlier);
+bool snapshot_is_same_device(const struct device_info *info, const struct device_info *earlier);

@@ -37,7 +37,7 @@ struct stats *stats_new(const struct device_list *devices, const struct pool_sta
     all->algo = first_algo;
     for (size_t i = 0; i < devices->count; i++) {
         all->devices[i].info = devices->info[i];
-        all->devices[i].sensors = (struct sensors){NAN, NAN, NAN, NAN, NAN, NAN};
+        all->devices[i].sensors = UNKNOWN_SENSORS;
         text_make_printable(all->devices[i].info.name);
     }
     for (size_t i = 0; i < pool_count; i++) {
@@ -226,7 +226,8 @@ struct score stats_end_share(struct stats *stats, unsigned pool, const struct ou
     count_ended(&judge->shares, outcome);
 
     if (outcome->verdict != VERDICT_WITHHELD)
-        all->unpaid_in_a_row = outcome->verdict == VERDICT_ACCEPTED ? 0 : all->unpaid_in_a_row + 1;
+        judge->unpaid_in_a_row =
+            outcome->verdict == VERDICT_ACCEPTED ? 0 : judge->unpaid_in_a_row + 1;
 
     bool answered = outcome->sent_at > 0 && outcome->verdict != VERDICT_UNANSWERED;
     if (answered)

@@ -32,7 +32,8 @@ const struct health *health_of(const struct snapshot *snapshot)
     if (mining && snapshot->rate > 0) {
         if (snapshot->pool_count == 0)
             return &BENCHMARK;
-        return snapshot->unpaid_in_a_row >= UNPAID_IN_A_ROW_MAX ? &REJECTED : &MINING;
+        const struct pool_stats *pool = &snapshot->pools[snapshot->current_pool];
+        return pool->unpaid_in_a_row >= UNPAID_IN_A_ROW_MAX ? &REJECTED : &MINING;
     }
     if (any_device(snapshot, DEVICE_IDLE))
         return &WAITING;

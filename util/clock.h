@@ -20,3 +20,10 @@ static inline double clock_unix(void)
 {
     return clock_seconds(CLOCK_REALTIME);
 }
+
+/* A time of clock_now(), as a wait on CLOCK_MONOTONIC takes it. */
+static inline struct timespec clock_timespec(double at)
+{
+    time_t whole = (time_t)at;
+    return (struct timespec){whole, (long)((at - (double)whole) * 1e9)};
+}

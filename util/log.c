@@ -1,5 +1,6 @@
 #include "util/log.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <syslog.h>
 #include <time.h>
@@ -15,14 +16,50 @@ static const struct {
     [LEVEL_DEBUG] = {"\033[2m", LOG_DEBUG},
 };
 
-static void print_line(const struct log *log, enum log_level level, const char *text)
+/* As the log's reader gets it. */
+struct dressed {
+    char text[LOG_LINE_MAX + 64];
+};
+
+static struct dressed dress(const struct log *log, enum log_level level, const char *text)
 {
+    struct dressed line;
+    if (log->syslog) {
+        TEXT_COPY(line.text, text);
+        return line;
+    }
     char stamp[32];
     struct tm local;
     strftime(stamp, sizeof stamp, "%F %T", localtime_r(&(time_t){time(NULL)}, &local));
-    fprintf(log->stream, "[%s] %s%s%s\n", stamp, log->color ? styles[level].color : "", text,
-            log->color ? "\033[0m" : "");
-    fflush(log->stream);
+    snprintf(line.text, sizeof line.text, "[%s] %s%s%s\n", stamp,
+             log->color ? styles[level].color : "", text, log->color ? "\033[0m" : "");
+    return line;
+}
+
+static void write_line(const struct log *log, enum log_level level, const char *line)
+{
+    if (log->syslog) {
+        syslog(styles[level].priority, "%s", line);
+    } else if (log->stream) {
+        fputs(line, log->stream);
+        fflush(log->stream);
+    }
+}
+
+static void write_spooled(const void *log, int level, const char *line, uint64_t dropped)
+{
+    if (dropped > 0) {
+        char text[80];
+        snprintf(text, sizeof text, "%" PRIu64 " lines were dropped while nobody read the log",
+                 dropped);
+        write_line(log, LEVEL_WARNING, dress(log, LEVEL_WARNING, text).text);
+    }
+    write_line(log, level, line);
+}
+
+void log_start_spool(struct log *log)
+{
+    log->spool = spool_start(write_spooled, log);
 }
 
 void log_line(const struct log *log, enum log_level level, const char *format, ...)
@@ -36,8 +73,8 @@ void log_line(const struct log *log, enum log_level level, const char *format, .
     va_end(arguments);
     text_make_printable(text);
 
-    if (log->syslog)
-        syslog(styles[level].priority, "%s", text);
-    else if (log->stream)
-        print_line(log, level, text);
+    if (log->spool)
+        spool_add(log->spool, level, dress(log, level, text).text);
+    else
+        write_line(log, level, dress(log, level, text).text);
 }

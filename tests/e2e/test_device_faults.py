@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from harness.gpus import on_gpus
+from harness.miner import RIG
 
 
 @pytest.fixture
@@ -165,3 +166,19 @@ def test_64_workers_at_100_jobs_a_second_all_get_work(miner, make_pool):
     hashes = [device["hashes"] for device in closing_report(rig)["devices"]]
     assert len(hashes) == 64 and min(hashes) > max(hashes) / 10
     assert rig.counts().rejected == 0 and len(pool.sessions) == 1
+
+
+@pytest.mark.parametrize("chosen", ["0,1", "1,0,1"])
+def test_a_card_that_drops_off_the_bus_neither_stops_nor_shifts_the_others(miner, pool, chosen):
+    rig = on_gpus(miner, "gone@0.3!,ok,closed", *pool.arguments, "-d", chosen, "--json")
+    rig.wait_for("GPU #0 .* is gone")
+    pool.wait_for_shares(3, since=time.monotonic())
+    devices = closing_report(rig)["devices"]
+    assert {(each["device"], each["name"]) for each in devices} == {(1, "Test GPU ok")}
+
+
+def test_the_cpu_does_not_stand_in_for_a_last_card_that_is_gone(miner, pool):
+    rig = miner(*pool.arguments, "-b", 0, "-d", 0, defaults=False, program=RIG,
+                env={"MIDSTATE_GPUS": "gone!"})
+    assert rig.wait() == 5
+    assert rig.matching("No working device is left")

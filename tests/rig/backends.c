@@ -8,6 +8,7 @@
  *   hang    a launch never ends        miss    it drops every hit
  *   false   it corrupts every hit      repeat  it gives every hit twice
  *   flood   it always overflows        driver  listing the devices fails
+ *   gone    with '!': lost, and then no longer listed
  *
  * The trouble starts SECONDS after each opening; with '!', only the first time, as recorded by a
  * file in the working folder. MIDSTATE_GPU_RATE caps each one's hashes a second. */
@@ -74,12 +75,21 @@ static bool script_of(unsigned ordinal, struct script *script)
     return false;
 }
 
+static struct short_text failure_record(unsigned ordinal)
+{
+    struct short_text name;
+    snprintf(name.text, sizeof name.text, "gpu-%u-has-failed", ordinal);
+    return name;
+}
+
 static bool list(struct device_list *list, struct error *error)
 {
     struct script script;
     for (unsigned ordinal = 0; script_of(ordinal, &script); ordinal++) {
         if (strcmp(script.kind, "driver") == 0)
             return fail(error, "the test driver fails");
+        if (strcmp(script.kind, "gone") == 0 && access(failure_record(ordinal).text, F_OK) == 0)
+            continue;
         struct device_info *info = &list->info[list->count++];
         *info = (struct device_info){.backend = &test_backend,
                                      .ordinal = ordinal,
@@ -111,9 +121,7 @@ static bool does_now(struct test_gpu *gpu, const char *kind)
         return false;
     if (!gpu->script.once)
         return true;
-    char record[32];
-    snprintf(record, sizeof record, "gpu-%u-has-failed", gpu->ordinal);
-    int file = open(record, O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int file = open(failure_record(gpu->ordinal).text, O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     gpu->trouble_at = INFINITY;
     return file >= 0 && close(file) == 0;
 }
@@ -189,7 +197,7 @@ static enum device_status collect(struct device *device, struct candidates *cand
     if (does_now(gpu, "hang"))
         for (;;)
             pause();
-    if (does_now(gpu, "lost")) {
+    if (does_now(gpu, "lost") || does_now(gpu, "gone")) {
         fail(error, "an illegal memory access was simulated");
         return DEVICE_LOST;
     }

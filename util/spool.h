@@ -1,0 +1,26 @@
+/* Lines on their way to a reader that may stop reading, such as a terminal after Ctrl-S. A thread
+ * of its own does the writing, so that only that thread is ever stuck. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "util/compiler.h"
+
+struct spool;
+
+/* `dropped` is how many lines were lost just before this one. */
+typedef void spool_writer(const void *context, int tag, const char *line, uint64_t dropped);
+
+struct spool *spool_start(spool_writer *write, const void *context);
+
+/* From any thread. When the spool is full it waits for a reader that is slow, and drops the line
+ * if the reader has stopped. */
+void spool_add(struct spool *spool, int tag, const char *line);
+
+/* Waits until all is written, or the reader has stopped. Accepts NULL. */
+void spool_flush(struct spool *spool);
+
+/* Writes what is left, and frees it. False if the reader has stopped: the thread is then stuck
+ * with its stream locked, so free nothing that it uses, and leave by _exit or exec. */
+MUST_CHECK bool spool_stop(struct spool *spool);
