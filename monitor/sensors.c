@@ -67,7 +67,7 @@ struct sensors sensors_read(const struct sensor_library *library, const struct d
     struct nvml_card *card;
     if (!library || !device->pci_address[0] ||
         library->find_card(device->pci_address, &card) != NVML_SUCCESS)
-        return (struct sensors){NAN, NAN, NAN, NAN, NAN, NAN};
+        return UNKNOWN_SENSORS;
     return (struct sensors){
         .celsius = read_gauge_of(library->celsius, card, NVML_TEMPERATURE_GPU),
         .watts = read_gauge(library->milliwatts, card) / 1000,

@@ -67,7 +67,7 @@ struct service *service_start(struct watched miner)
     if (path[0] == '@') /* a name in the abstract namespace */
         service->manager.sun_path[0] = '\0';
 
-    service->ticker = ticker_start((struct chore){.context = service, .act = report});
+    service->ticker = ticker_start(report, service);
     return service;
 }
 

@@ -1,23 +1,27 @@
 #include "monitor/thermostat.h"
 
 #include <math.h>
+#include <poll.h>
 
-#include "monitor/sensors.h"
+#include "monitor/probe.h"
 #include "monitor/ticker.h"
+#include "util/clock.h"
 #include "util/memory.h"
 
 static const double COOLING_DEGREES = 5; /* when --resume-temp is not given */
+static const double LAST_WAIT_SECONDS = 0.2;
 
 struct card {
+    size_t position; /* in the statistics */
     struct device_info info;
-    struct sensors sensors;
-    bool paused, unreadable;
+    struct probe *probe;
+    double measured_at; /* when its temperature was last known */
+    bool is_hung, is_hot, is_unreadable;
 };
 
 struct thermostat {
     struct watched miner;
     double max_celsius, resume_celsius;
-    struct sensor_library *library;
     struct ticker *ticker;
     size_t card_count;
     struct card cards[DEVICES_MAX];
@@ -33,82 +37,81 @@ bool thermostat_config_check(const struct monitor_config *config, struct error *
     return true;
 }
 
-static void read_cards(void *context)
-{
-    struct thermostat *thermostat = context;
-    for (size_t i = 0; i < thermostat->card_count; i++)
-        thermostat->cards[i].sensors =
-            sensors_read(thermostat->library, &thermostat->cards[i].info);
-}
-
-/* With no reading a card stays as it is: one that was too hot is not known to have cooled. */
-static void enforce_limit(struct thermostat *thermostat, size_t position)
+/* A card that cannot be watched rests too: the limit is there to protect it. */
+static void enforce_limit(struct thermostat *thermostat, struct card *card, double celsius)
 {
     const struct watched *miner = &thermostat->miner;
-    struct card *card = &thermostat->cards[position];
-    double celsius = card->sensors.celsius;
+    unsigned number = card->info.number;
+    if (!isnan(celsius))
+        card->measured_at = clock_now();
+    bool is_unreadable = card->is_hung || clock_now() - card->measured_at > PROBE_PATIENCE_SECONDS;
+    bool is_hot = card->is_hot ? isnan(celsius) || celsius > thermostat->resume_celsius
+                               : celsius > thermostat->max_celsius;
+    bool pauses = is_hot || is_unreadable;
 
-    if (isnan(celsius) && !card->unreadable)
-        log_warning(miner->log, "GPU #%u: its temperature cannot be read, so it stays %s",
-                    card->info.number, card->paused ? "paused" : "at work despite --max-temp");
-    card->unreadable = isnan(celsius);
-
-    if (!card->paused && celsius > thermostat->max_celsius)
+    if (is_unreadable && !card->is_unreadable)
         log_warning(miner->log,
-                    "GPU #%u: %g C is above --max-temp; paused until it is down to %g C",
-                    card->info.number, celsius, thermostat->resume_celsius);
-    else if (card->paused && celsius <= thermostat->resume_celsius)
-        log_result(miner->log, "GPU #%u: down to %g C; resuming", card->info.number, celsius);
-    else
-        return;
-    card->paused = !card->paused;
-    miner->controls->pause_device(miner->controls->miner, position, card->paused);
+                    "GPU #%u: its temperature cannot be read; --max-temp pauses it until it can",
+                    number);
+    else if (is_hot && !card->is_hot)
+        log_warning(miner->log,
+                    "GPU #%u: %g C is above --max-temp; paused until it is down to %g C", number,
+                    celsius, thermostat->resume_celsius);
+    else if (!pauses && (card->is_hot || card->is_unreadable))
+        log_result(miner->log, "GPU #%u: down to %g C; resuming", number, celsius);
+    card->is_hot = is_hot;
+    card->is_unreadable = is_unreadable;
+    miner->controls->pause_device(miner->controls->miner, card->position, pauses);
 }
 
-static void publish(void *context)
+static void look_at_cards(void *context)
 {
     struct thermostat *thermostat = context;
     for (size_t i = 0; i < thermostat->card_count; i++) {
-        stats_set_sensors(thermostat->miner.stats, i, &thermostat->cards[i].sensors);
-        if (thermostat->max_celsius > 0 && thermostat->cards[i].info.is_gpu)
-            enforce_limit(thermostat, i);
+        struct card *card = &thermostat->cards[i];
+        struct probe_report report = probe_look(card->probe);
+        if (report.state == PROBE_HUNG && !card->is_hung)
+            log_warning(thermostat->miner.log, "GPU #%u: its sensors have not answered for %d s",
+                        card->info.number, PROBE_PATIENCE_SECONDS);
+        card->is_hung = report.state == PROBE_HUNG;
+        stats_set_sensors(thermostat->miner.stats, card->position, &report.sensors);
+        if (thermostat->max_celsius > 0)
+            enforce_limit(thermostat, card, report.sensors.celsius);
     }
 }
 
-/* False if none of the devices is a GPU. */
-static bool list_cards(struct thermostat *thermostat)
+static void start_probes(struct thermostat *thermostat)
 {
     struct snapshot *snapshot = stats_snapshot(thermostat->miner.stats);
-    bool any_gpu = false;
-    thermostat->card_count = snapshot->device_count;
     for (size_t i = 0; i < snapshot->device_count; i++) {
-        thermostat->cards[i].info = snapshot->devices[i].info;
-        any_gpu |= snapshot->devices[i].info.is_gpu;
+        const struct device_stats *device = &snapshot->devices[i];
+        if (device->info.is_gpu && device->state != DEVICE_OUT)
+            thermostat->cards[thermostat->card_count++] =
+                (struct card){.position = i,
+                              .info = device->info,
+                              .probe = probe_start(&device->info),
+                              .measured_at = clock_now()};
     }
     snapshot_free(snapshot);
-    return any_gpu;
 }
 
+/* A card whose sensors hang is let through, to be paused: they may yet answer. */
 static bool check_sensors(const struct thermostat *thermostat, struct error *error)
 {
-    if (!thermostat->library)
-        return fail(error, "--max-temp needs a temperature sensor, and there is none: only NVIDIA "
-                           "cards have one, through the driver's libnvidia-ml.so.1");
+    static const char NEED[] = "--max-temp needs a temperature sensor, which only NVIDIA cards "
+                               "have, through the driver's libnvidia-ml.so.1";
     for (size_t i = 0; i < thermostat->card_count; i++) {
-        const struct device_info *info = &thermostat->cards[i].info;
-        if (info->is_gpu && isnan(sensors_read(thermostat->library, info).celsius))
+        const struct card *card = &thermostat->cards[i];
+        struct probe_report report;
+        while ((report = probe_look(card->probe)).state == PROBE_STARTING)
+            poll(NULL, 0, 1);
+        if (report.state == PROBE_ANSWERS && isnan(report.sensors.celsius))
             return fail(error,
-                        "--max-temp needs a temperature sensor, and GPU #%u (%s) has none; "
-                        "drop the limit, or leave the card out with -d",
-                        info->number, info->name);
+                        "%s, and GPU #%u (%s) has none; drop the limit, or leave the card out "
+                        "with -d",
+                        NEED, card->info.number, card->info.name);
     }
-    return true;
-}
-
-static void free_thermostat(struct thermostat *thermostat)
-{
-    sensors_close(thermostat->library);
-    free(thermostat);
+    return thermostat->card_count > 0 || fail(error, "%s", NEED);
 }
 
 struct thermostat *thermostat_start(const struct monitor_config *config, struct watched miner,
@@ -119,19 +122,24 @@ struct thermostat *thermostat_start(const struct monitor_config *config, struct 
     thermostat->max_celsius = config->max_celsius;
     thermostat->resume_celsius =
         config->resume_celsius > 0 ? config->resume_celsius : config->max_celsius - COOLING_DEGREES;
-    if (list_cards(thermostat))
-        thermostat->library = sensors_open();
+    start_probes(thermostat);
     if (thermostat->max_celsius > 0 && !check_sensors(thermostat, error)) {
-        free_thermostat(thermostat);
+        thermostat_stop(thermostat);
         return NULL;
     }
-    if (thermostat->library)
-        thermostat->ticker = ticker_start((struct chore){thermostat, read_cards, publish});
+    if (thermostat->card_count > 0)
+        thermostat->ticker = ticker_start(look_at_cards, thermostat);
     return thermostat;
 }
 
 void thermostat_stop(struct thermostat *thermostat)
 {
-    if (thermostat && (!thermostat->ticker || ticker_stop(thermostat->ticker)))
-        free_thermostat(thermostat);
+    if (!thermostat)
+        return;
+    if (thermostat->ticker)
+        ticker_stop(thermostat->ticker);
+    double deadline = clock_now() + LAST_WAIT_SECONDS;
+    for (size_t i = 0; i < thermostat->card_count; i++)
+        probe_stop(thermostat->cards[i].probe, deadline);
+    free(thermostat);
 }

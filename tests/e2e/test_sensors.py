@@ -41,6 +41,7 @@ def test_readings_reach_every_view_and_unknown_stays_unknown(miner, pool, nvml):
     assert cards == [("1", "61.0", "250500"), ("2", "48.0", "0"), ("3", "0", "0")]
 
 
+@pytest.mark.slow
 @pytest.mark.sanitized
 def test_only_the_hot_card_pauses_until_it_has_cooled(miner, pool, nvml):
     for ordinal in range(3):
@@ -93,3 +94,22 @@ def test_a_driver_that_hangs_holds_up_neither_mining_nor_the_exit(miner, pool, n
         pool.wait_for_shares(3)
         Web(mining).wait_for_state("mining")
         assert mining.stop() == 0
+
+
+@pytest.mark.slow
+def test_a_card_whose_sensors_hang_rests_and_the_others_stay_guarded(miner, pool, nvml):
+    for ordinal in range(3):
+        nvml.set(ordinal, celsius=60)
+    mining = mine_on_gpus(miner, pool, "ok*3", "--max-temp", 80, env=nvml.env)
+    web = Web(mining)
+    wait_for_devices(web, "celsius", 60, 60, 60)
+
+    os.mkfifo(reading := nvml.card(0) / "fan_percent")
+    mining.wait_for("GPU #0: its sensors have not answered")
+    nvml.set(1, celsius=90)
+    wait_for_devices(web, "celsius", None, 90, 60)
+    wait_for_devices(web, "state", "paused", "paused", "mining")
+
+    with open(reading, "w"):
+        reading.unlink()
+    wait_for_devices(web, "state", "mining", "paused", "mining")
