@@ -116,6 +116,15 @@ static bool logs_in_to_node(const struct pool_config *pool)
            (pool->coinbase_address || pool->algo->family == FAMILY_DECRED);
 }
 
+/* A node's password can spend its wallet, and a pool has no business with it. */
+static bool would_get_node_password(const struct pool_config *heir, const struct pool_config *from)
+{
+    if (!logs_in_to_node(from) || !*from->password || heir->cookie_file)
+        return false;
+    return heir->endpoint.protocol == PROTOCOL_STRATUM ||
+           (!logs_in_to_node(heir) && strcasecmp(heir->endpoint.host, from->endpoint.host) != 0);
+}
+
 static bool settle_password(struct drafts *drafts, struct pool_draft *pool)
 {
     const struct pool_draft *first = drafts->pools;
@@ -124,9 +133,7 @@ static bool settle_password(struct drafts *drafts, struct pool_draft *pool)
     if (first == pool)
         return !pool->password_file || read_password(drafts, pool);
     pool->config.password = first->config.password;
-    /* A node's password can spend its wallet, and a pool has no business with it. */
-    if (logs_in_to_node(&first->config) && pool->config.endpoint.protocol == PROTOCOL_STRATUM &&
-        *pool->config.password) {
+    if (would_get_node_password(&pool->config, &first->config)) {
         reading_note(drafts->reading,
                      "%s does not inherit the node's password. If it needs one, "
                      "give it its own.",

@@ -1,19 +1,14 @@
 /* Runs options_read on a command line and a config file, and keeps what it logged. */
 #pragma once
 
-#include <setjmp.h>
-#include <stdarg.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "tests/unit/unit.h"
+
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "cli/options.h"
 #include "util/memory.h"
-
-/* Last, because it has a macro named fail. */
-#include <cmocka.h>
 
 struct run {
     struct options options;

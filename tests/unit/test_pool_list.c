@@ -92,6 +92,9 @@ static void a_nodes_password_stays_from_pools(void **state)
 
     assert_login(&accepted(state, "-a decred " NODE " -O me:p -o a:1", NULL)->pools[1], "me", "");
     assert_login(&accepted(state, "-a blake " NODE " -O me:p -o a:1", NULL)->pools[1], "me", "p");
+
+    const char *then_getwork = "-a sha256d " NODE " -O me:p --coinbase-addr A -o http://a --no-gbt";
+    assert_login(&accepted(state, then_getwork, NULL)->pools[1], "me", "");
 }
 
 static void password_file_holds_one_line(void **state)
