@@ -4,7 +4,7 @@
 #include <stdlib.h>
 
 #include "engine/work.h"
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "stratum/rpc/reply.h"
 #include "stratum/solo/block.h"
 #include "util/clock.h"

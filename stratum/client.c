@@ -20,6 +20,12 @@ void client_fail(struct client *client, const char *format, ...)
     client->state = CLIENT_FAILED;
 }
 
+void client_give_up(struct client *client, const char *cause)
+{
+    client_fail(client, "%s", cause);
+    client->state = CLIENT_UNUSABLE;
+}
+
 void client_log(const struct client *client, enum log_level level, const char *format, ...)
 {
     if (level > client->log->level)

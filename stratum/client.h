@@ -60,6 +60,9 @@ static inline bool client_is_alive(const struct client *client)
 /* Moves to CLIENT_FAILED with this cause, unless the client has failed already. */
 PRINTF_LIKE(2) void client_fail(struct client *client, const char *format, ...);
 
+/* The same, to CLIENT_UNUSABLE. */
+void client_give_up(struct client *client, const char *cause);
+
 /* For lines that quote the server, which may echo the password. */
 PRINTF_LIKE(3)
 void client_log(const struct client *client, enum log_level level, const char *format, ...);

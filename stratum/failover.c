@@ -6,9 +6,11 @@
 #include "util/clock.h"
 #include "util/memory.h"
 
-/* How long a pool that has failed must stay up to be trusted again. It doubles each time that the
- * pool lets us down while mined, since logging in proves nothing about how it treats shares. */
-static const double PROBATION_SECONDS = 5, LONGEST_PROBATION = 600;
+/* How long a pool that has failed must stay up to be trusted again. */
+static const double PROBATION_SECONDS = 5;
+/* One that fails while mined is also shunned, for twice as long each time, since logging in proves
+ * nothing about how it treats shares. It need not stay up for that: pools drop idle miners. */
+static const double LONGEST_SHUNNING = 600;
 /* The devices may still hold shares for a pool that we have just left. */
 static const double LINGER_SECONDS = 1;
 
@@ -16,6 +18,7 @@ struct entry {
     struct pool pool;
     bool is_suspect; /* it has failed since it was last mined */
     unsigned letdowns;
+    double shunned_until;
     double wanted_at; /* the latest time that it was */
 };
 
@@ -41,8 +44,8 @@ static struct entry *ranked(const struct failover *failover, size_t rank)
 
 static bool is_trusted(const struct entry *entry, double now)
 {
-    double probation = ldexp(PROBATION_SECONDS, (int)fmin(fmax(entry->letdowns - 1.0, 0), 16));
-    return !entry->is_suspect || now - entry->pool.ready_at >= fmin(probation, LONGEST_PROBATION);
+    return !entry->is_suspect ||
+           now >= fmax(entry->pool.ready_at + PROBATION_SECONDS, entry->shunned_until);
 }
 
 /* The best pool that is up and trusted; else the one being mined; else, unless a pool in good
@@ -81,14 +84,17 @@ static void activate(struct failover *failover, struct entry *entry, double now)
 
 static void turn_pools(struct failover *failover, double now)
 {
-    if (failover->active && now - failover->active_since > LONGEST_PROBATION)
+    if (failover->active && now - failover->active_since > LONGEST_SHUNNING)
         failover->active->letdowns = 0;
     for (size_t i = 0; i < failover->count; i++) {
         struct entry *entry = &failover->entries[i];
         if (pool_turn(&entry->pool, now))
             continue;
         entry->is_suspect = true;
-        entry->letdowns += entry == failover->active;
+        if (entry != failover->active)
+            continue;
+        double seconds = ldexp(PROBATION_SECONDS, (int)fmin(entry->letdowns++, 16));
+        entry->shunned_until = now + fmin(seconds, LONGEST_SHUNNING);
     }
 }
 
@@ -106,6 +112,7 @@ static void connect_wanted(struct failover *failover, double now)
             pool_close(&entry->pool);
             /* It gets a fresh hearing when it is next needed. */
             entry->is_suspect = entry->pool.is_unusable;
+            entry->pool.failures = 0;
         }
         covered |= !entry->is_suspect;
     }
@@ -178,6 +185,16 @@ static uint64_t shares_judged(const struct failover *failover)
     return count;
 }
 
+/* A node that is away may keep a block in flight for ever, and must not hold up the other pools. */
+static uint64_t verdicts_expected(const struct failover *failover)
+{
+    uint64_t count = 0;
+    for (size_t i = 0; i < failover->count; i++)
+        if (pool_is_ready(&failover->entries[i].pool))
+            count += pool_shares_in_flight(&failover->entries[i].pool);
+    return count;
+}
+
 uint64_t failover_shares_in_flight(const struct failover *failover)
 {
     uint64_t count = 0;
@@ -196,7 +213,7 @@ static bool take_share(struct source *source, const struct share *share)
     struct failover *failover = (struct failover *)source;
     struct pool *pool = &failover->entries[share->ticket.pool].pool;
     bool within_limit =
-        shares_judged(failover) + failover_shares_in_flight(failover) < failover->shares_limit;
+        shares_judged(failover) + verdicts_expected(failover) < failover->shares_limit;
     bool taken = within_limit && pool_submit(pool, share, clock_now());
     follow_generation(failover);
     if (taken || !(failover->is_closed || failover_has_reached_limit(failover)))

@@ -4,8 +4,7 @@
 #include <string.h>
 
 #include "algos/sha256.h"
-
-enum { MERKLE_ROOT_OFFSET = 36 };
+#include "stratum/chain.h"
 
 void extranonce_bytes(uint8_t *bytes, size_t size, uint64_t extranonce)
 {
@@ -31,7 +30,7 @@ void mold_cast(struct mold *mold, const struct algo *algo, uint64_t extranonce, 
     algo->coinbase_hash(mold->coinbase, mold->coinbase_size, root.byte);
     for (size_t i = 0; i < mold->branch_count; i++)
         merkle_join(&root, &mold->branch[i]);
-    memcpy(header + MERKLE_ROOT_OFFSET, root.byte, sizeof root);
+    memcpy(header + ROOT_OFFSET, root.byte, sizeof root);
 }
 
 void mold_free(struct mold *mold)

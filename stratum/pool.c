@@ -113,8 +113,23 @@ void pool_close(struct pool *pool)
 /* Jittered, so that a farm does not come back all at once. */
 static double back_off(const struct pool *pool, unsigned attempt)
 {
-    double doubled = ldexp(FIRST_BACK_OFF, (int)fmin(attempt - 1, 32));
+    double doubled = ldexp(FIRST_BACK_OFF, (int)fmin(fmax(attempt, 1) - 1, 32));
     return fmin(doubled, pool->commons->longest_back_off) * (1 - 0x1p-65 * (double)random_bits());
+}
+
+static bool is_sound(const struct pool *pool, double now)
+{
+    bool has_paid = pool->ledger.ended[VERDICT_ACCEPTED] > pool->accepted_before;
+    bool has_lasted = pool->ready_at > 0 && now - pool->ready_at > SOUND_AFTER_SECONDS;
+    return pool_client(pool)->state != CLIENT_CLOSED && (has_paid || has_lasted);
+}
+
+/* The statistics are shown to anyone who can connect, so they get no part of the login. */
+static void publish_failure(const struct pool *pool, struct error failure)
+{
+    text_hide(failure.text, pool->config.user);
+    text_hide(failure.text, pool->config.endpoint.path);
+    stats_set_pool_failure(pool->commons->stats, pool->ledger.pool, failure.text);
 }
 
 static void handle_failure(struct pool *pool, double now)
@@ -123,12 +138,12 @@ static void handle_failure(struct pool *pool, double now)
     struct error failure = client->failure;
     text_hide(failure.text, pool->config.password);
     pool->is_unusable = client->state == CLIENT_UNUSABLE;
-    pool->failures++;
+    pool->failures += !is_sound(pool, now); /* --retries counts attempts that came to nothing */
     pool->moves = 0;
     double pause = back_off(pool, pool->failures);
     pool->connect_at = now + pause;
 
-    stats_set_pool_failure(pool->commons->stats, pool->ledger.pool, failure.text);
+    publish_failure(pool, failure);
     struct url_text url = endpoint_url(&client->endpoint);
     if (pool->is_unusable)
         log_error(client->log, "%s: %s", url.text, failure.text);
@@ -161,9 +176,7 @@ bool pool_turn(struct pool *pool, double now)
     struct client *client = pool_client(pool);
     if (client->state == CLIENT_READY && pool->ready_at == 0)
         pool->ready_at = now;
-    bool has_paid = pool->ledger.ended[VERDICT_ACCEPTED] > pool->accepted_before;
-    bool has_lasted = pool->ready_at > 0 && now - pool->ready_at > SOUND_AFTER_SECONDS;
-    if (client->state != CLIENT_CLOSED && (has_paid || has_lasted))
+    if (is_sound(pool, now))
         pool->failures = pool->moves = 0;
 
     if (pool->ledger.rejects_in_a_row >= REJECTS_IN_A_ROW_MAX)

@@ -1,9 +1,9 @@
 /* getwork: the server makes each header, and so chooses who is paid. */
 #include <math.h>
 
+#include "stratum/chain.h"
 #include "stratum/getwork/outbox.h"
 #include "stratum/getwork/stock.h"
-#include "stratum/rpc/chain.h"
 #include "stratum/rpc/long_poll.h"
 #include "util/allowance.h"
 #include "util/random.h"
@@ -241,8 +241,7 @@ static void finish_fetch(struct getwork *self, struct call *call, double now)
         self->reply_seconds += (now - call->sent_at - self->reply_seconds) / 4;
         take_result(self, call, reply.result, now);
     } else if (reply.code == RPC_NO_SUCH_METHOD) {
-        client_fail(client, "this node has no getwork: give --coinbase-addr to mine solo on it");
-        client->state = CLIENT_UNUSABLE;
+        client_give_up(client, "this node has no getwork: give --coinbase-addr to mine solo on it");
     } else {
         client_fail(client, "%s", reply.error.text);
     }
@@ -273,9 +272,9 @@ static void getwork_turn(struct client *client, double now)
         self->holding = false;
     if (client->state == CLIENT_READY)
         turn_long_poll(self, now);
-    for (size_t i = 0; i < FETCHES_MAX && client_is_open(client); i++)
+    for (size_t i = 0; i < FETCHES_MAX && client_is_alive(client); i++)
         finish_fetch(self, &self->fetches[i], now);
-    if (!client_is_open(client) || self->holding)
+    if (!client_is_alive(client) || self->holding)
         return;
     if (stock_expire(&self->stock, now))
         client->generation++;
@@ -290,7 +289,7 @@ static void getwork_connect(struct client *client, double now)
     self->outbox.client = client;
     self->outbox.session_began_at = now;
     self->fresh_at = 0;
-    self->has_long_poll = self->holding = false;
+    self->has_long_poll = false;
     fetch_more(self, now);
 }
 
@@ -326,19 +325,18 @@ static bool getwork_submit(struct client *client, const struct share *share, dou
     struct getwork *self = (struct getwork *)client;
     const struct algo *algo = client->config->algo;
     const struct terms *terms = &self->terms[share->ticket.serial % TERMS_KEPT];
-    struct u256 parent = header_parent(share->header), network_target;
+    struct u256 parent = header_parent(share->header);
     struct outcome outcome = {
         .verdict = VERDICT_STALE,
         .difficulty = difficulty_of(&algo->difficulty_1, &share->hash),
         .hashes = hashes_per_share(&terms->target),
-        .is_block =
-            target_from_bits(load_le32(share->header + algo->bits_offset), &network_target) &&
-            meets_target(&share->hash, &network_target) && same_hash(&parent, &self->offer.parent),
+        .is_block = share_is_block(share, algo) && same_hash(&parent, &self->offer.parent),
     };
     outcome.reason = why_stale(self, share, outcome.is_block);
     /* Waiting for room at a server that has failed would hold up the backup's shares. */
     bool is_full = self->outbox.count == OUTBOX_MAX;
-    if (!outcome.reason && is_full && !outcome.is_block && client->state != CLIENT_READY) {
+    bool may_win = outcome.is_block && !outbox_holds_block(&self->outbox, &parent);
+    if (!outcome.reason && is_full && !may_win && client->state != CLIENT_READY) {
         outcome.verdict = VERDICT_WITHHELD;
         outcome.reason = "the server is not answering";
     }

@@ -3,13 +3,13 @@
 #include <string.h>
 #include <strings.h>
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "stratum/rpc/reply.h"
 #include "util/bytes.h"
 #include "util/hex.h"
 #include "util/memory.h"
 
-enum { DECRED_HEIGHT_OFFSET = 128, ROLL_SECONDS_DEFAULT = 60 };
+enum { ROLL_SECONDS_DEFAULT = 60 };
 
 /* The header, padded to whole blocks of its hash. */
 static size_t data_size(const struct algo *algo)

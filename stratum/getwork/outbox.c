@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "util/text.h"
 
 static const struct stage submitting = {"getwork", "reply to a share", REPLY_SECONDS, SMALL_REPLY};
@@ -12,6 +12,7 @@ static void post(struct outbox *outbox, struct letter *letter, double now)
 {
     call_start(&letter->call, outbox->client, &outbox->client->endpoint, &submitting,
                json_incref(letter->params), now);
+    letter->call.must_not_repeat = true;
 }
 
 void outbox_send(struct outbox *outbox, json_t *params, const struct u256 *parent,

@@ -3,8 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "stratum/chain.h"
 #include "stratum/mold.h"
-#include "stratum/rpc/chain.h"
 #include "util/bytes.h"
 #include "util/memory.h"
 

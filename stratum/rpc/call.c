@@ -24,6 +24,17 @@ static size_t keep_bytes(char *bytes, size_t size, size_t count, void *context)
     return taken;
 }
 
+/* When a reused connection closes without a reply, libcurl quietly sends the request again. */
+static int refuse_resending(void *context, char *server_ip, char *our_ip, int server_port,
+                            int our_port)
+{
+    (void)server_ip, (void)our_ip, (void)server_port, (void)our_port;
+    struct call *call = context;
+    bool is_resent = call->was_sent;
+    call->was_sent = true;
+    return is_resent && call->must_not_repeat ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
 /* A node writes a new cookie each time it starts, so the file is read for every request. */
 static bool read_cookie(struct call *call, const char *path)
 {
@@ -76,6 +87,9 @@ static void send_request(struct call *call)
     curl_easy_setopt(curl, CURLOPT_HEADERDATA, call);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, keep_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, refuse_resending);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, call);
+    call->was_sent = false;
     transfer_start(&call->transfer, call->client->multi);
     dump(call, '>', call->request);
 }
@@ -180,6 +194,8 @@ bool call_ended(struct call *call, double now, struct reply *reply)
     else if (call->received > stage->reply_limit)
         fail(&reply->error, "the reply to %s is over the limit of %zu KiB", stage->method,
              stage->reply_limit >> 10);
+    else if (call->transfer.result == CURLE_ABORTED_BY_CALLBACK)
+        fail(&reply->error, "the connection closed with no %s", stage->awaited);
     else if (call->transfer.result != CURLE_OK)
         transfer_explain(&call->transfer, call->client->config, &call->endpoint, &reply->error);
     else if (!read_reply(call, reply))

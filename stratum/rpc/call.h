@@ -21,6 +21,7 @@ struct stage {
 struct call {
     const struct stage *stage; /* NULL when idle */
     double sent_at;
+    bool must_not_repeat; /* for the caller to set, after call_start */
 
     struct client *client;
     struct endpoint endpoint;
@@ -31,13 +32,9 @@ struct call {
     struct buffer body;
     size_t received;
     unsigned redirects;
+    bool was_sent;
     struct error failure; /* why there is no transfer */
 };
-
-static inline bool client_is_open(const struct client *client)
-{
-    return client->state == CLIENT_CONNECTING || client->state == CLIENT_READY;
-}
 
 /* Takes `params`. The call must be idle. */
 void call_start(struct call *call, struct client *client, const struct endpoint *endpoint,

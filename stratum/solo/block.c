@@ -1,9 +1,9 @@
 #include "stratum/solo/block.h"
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "util/memory.h"
 
-enum { TIME_OFFSET = 68, BITS_OFFSET = 72, EXTRANONCE_SIZE = 8, DEPTH_MAX = 32 };
+enum { EXTRANONCE_SIZE = 8, DEPTH_MAX = 32 };
 
 static void put_number(struct buffer *out, uint64_t number, size_t size)
 {
@@ -115,8 +115,8 @@ struct mold block_mold(const struct template *template, const struct payout *pay
     struct mold mold = {.extranonce_size = EXTRANONCE_SIZE, .branch = NEW(struct u256, DEPTH_MAX)};
     store_le32(mold.header, template->version);
     memcpy(mold.header + PARENT_OFFSET, template->parent.byte, sizeof template->parent);
-    store_le32(mold.header + TIME_OFFSET, template->time);
-    store_le32(mold.header + BITS_OFFSET, template->bits);
+    store_le32(mold.header + BITCOIN_TIME_OFFSET, template->time);
+    store_le32(mold.header + BITCOIN_BITS_OFFSET, template->bits);
     mold.branch_count = first_leaf_path(template->txids, template->leaf_count, mold.branch);
     make_coinbase(&mold, template, payout);
     return mold;

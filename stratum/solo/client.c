@@ -1,7 +1,7 @@
 /* Solo mining with getblocktemplate: the node picks the transactions, and we make the block. */
 #include <math.h>
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "stratum/rpc/long_poll.h"
 #include "stratum/solo/block.h"
 #include "stratum/solo/courier.h"
@@ -53,17 +53,11 @@ static void free_job(struct solo_job *job)
     mold_free(&job->mold);
 }
 
-static void refuse(struct client *client, const struct error *why)
-{
-    client_fail(client, "%s", why->text);
-    client->state = CLIENT_UNUSABLE;
-}
-
 static void refuse_address(struct client *client, struct error *why)
 {
     fail(why, "will not mine to --coinbase-addr %.100s: %s", client->config->coinbase_address,
          why->text);
-    refuse(client, why);
+    client_give_up(client, why->text);
 }
 
 static json_t *template_params(const char *long_poll_id)
@@ -137,7 +131,7 @@ static bool read_template(struct solo *self, const struct call *call, const json
              "cannot follow",
              rule);
         call_hide_password(call, why.text);
-        refuse(&self->client, &why);
+        client_give_up(&self->client, why.text);
     } else if (!template_parse(result, template, &why)) {
         client_fail(&self->client, "%s", why.text);
     } else if (payout_needs_segwit(&self->payout) && !template->segwit) {
@@ -196,9 +190,9 @@ static void finish_request(struct solo *self, double now)
         take_template(self, call, reply.result, now);
         self->fetch_at = fmin(self->fetch_at, now + poll_seconds(self, now - call->sent_at));
     } else if (reply.code == RPC_NO_SUCH_METHOD) {
-        fail(&reply.error, "this server has no getblocktemplate, which --coinbase-addr needs; "
-                           "getwork would pay an address of the server's choice");
-        refuse(&self->client, &reply.error);
+        client_give_up(&self->client,
+                       "this server has no getblocktemplate, which --coinbase-addr needs; "
+                       "getwork would pay an address of the server's choice");
     } else {
         client_fail(&self->client, "%s", reply.error.text);
     }
@@ -230,11 +224,11 @@ static void solo_turn(struct client *client, double now)
         self->fetch_at = now;
     if (client->state == CLIENT_READY)
         turn_long_poll(self, now);
-    if (client_is_open(client))
+    if (client_is_alive(client))
         finish_request(self, now);
     if (self->solved_at > 0 && now > self->solved_at + REPLY_SECONDS)
         client_fail(client, "no template on top of our block within %d s", REPLY_SECONDS);
-    if (client_is_open(client) && !self->request.stage && now >= self->fetch_at) {
+    if (client_is_alive(client) && !self->request.stage && now >= self->fetch_at) {
         self->fetch_at = INFINITY;
         call_start(&self->request, client, &client->endpoint, &fetching, template_params(NULL),
                    now);
@@ -248,15 +242,13 @@ static void solo_connect(struct client *client, double now)
     const struct pool_config *config = client->config;
     struct error why;
     if (config->algo->family == FAMILY_DECRED) {
-        fail(&why,
-             "Decred has no getblocktemplate: leave out --coinbase-addr, and give the address "
-             "to dcrd as --miningaddr");
-        refuse(client, &why);
+        client_give_up(client, "Decred has no getblocktemplate: leave out --coinbase-addr, and "
+                               "give the address to dcrd as --miningaddr");
     } else if (!address_decode(config->coinbase_address, &self->address, &why)) {
         refuse_address(client, &why);
     } else if (!self->courier.client &&
                !store_open(config->block_folder, &self->courier.folder, &why)) {
-        refuse(client, &why);
+        client_give_up(client, why.text);
     } else {
         self->courier.client = client;
         self->courier.has_won = false; /* a node that lost our block needs another */

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <unistd.h>
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "util/memory.h"
 #include "util/text.h"
 

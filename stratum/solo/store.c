@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "util/file.h"
 
 enum { BLOCK_FILE_MAX = 33 << 20 }; /* more than the largest template could make */

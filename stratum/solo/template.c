@@ -1,6 +1,6 @@
 #include "stratum/solo/template.h"
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "stratum/rpc/reply.h"
 #include "util/memory.h"
 

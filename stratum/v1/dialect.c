@@ -3,20 +3,13 @@
 #include <math.h>
 #include <string.h>
 
+#include "stratum/chain.h"
 #include "util/bytes.h"
 #include "util/hex.h"
 #include "util/memory.h"
 
-enum { PREVHASH_OFFSET = 4, BITCOIN_TIME_OFFSET = 68, BITCOIN_BITS_OFFSET = 72 };
-enum {
-    DECRED_BODY_OFFSET = 36,
-    DECRED_BODY_SIZE = 144,
-    DECRED_BITS_OFFSET = 116,
-    DECRED_HEIGHT_OFFSET = 128,
-    DECRED_TIME_OFFSET = 136,
-    DECRED_EXTRA_OFFSET = 144,
-    DECRED_EXTRA_SIZE = 32
-};
+/* dcrpool's coinb1 is the header from its merkle root on. */
+enum { DECRED_BODY_SIZE = 144 };
 
 static size_t hex_size(const json_t *array, size_t at)
 {
@@ -56,7 +49,7 @@ bool extranonce_read(const json_t *array, size_t at, struct extranonce *extranon
 static bool read_header_fields(const json_t *params, uint8_t *header, size_t time_offset,
                                size_t bits_offset, struct error *error)
 {
-    return read_field(params, NOTIFY_PREVHASH, header + PREVHASH_OFFSET, 32, error) &&
+    return read_field(params, NOTIFY_PREVHASH, header + PARENT_OFFSET, 32, error) &&
            read_field(params, NOTIFY_VERSION, header, 4, error) &&
            read_field(params, NOTIFY_NBITS, header + bits_offset, 4, error) &&
            read_field(params, NOTIFY_NTIME, header + time_offset, 4, error);
@@ -129,8 +122,7 @@ static bool read_decred_job(const json_t *params, const struct extranonce *extra
     if (extranonce->prefix_size + extranonce->size > DECRED_EXTRA_SIZE)
         return fail(error, "its extranonces do not fit the header's %d spare bytes",
                     DECRED_EXTRA_SIZE);
-    if (!read_field(params, NOTIFY_COINB1, mold->header + DECRED_BODY_OFFSET, DECRED_BODY_SIZE,
-                    error))
+    if (!read_field(params, NOTIFY_COINB1, mold->header + ROOT_OFFSET, DECRED_BODY_SIZE, error))
         return fail(error, "%s, so this is no pool for today's Decred", error->text);
     memcpy(mold->header + DECRED_EXTRA_OFFSET, extranonce->prefix, extranonce->prefix_size);
     mold->extranonce_offset = DECRED_EXTRA_OFFSET + extranonce->prefix_size;

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "algos/sha256.h"
+#include "stratum/chain.h"
 #include "util/bytes.h"
 #include "util/clock.h"
 #include "util/text.h"
@@ -59,7 +60,7 @@ static void succeed_earlier_jobs(struct jobs *jobs, struct stratum_job *job, boo
 {
     for (size_t i = 0; i < JOBS_KEPT; i++) {
         struct stratum_job *earlier = &jobs->ring[i];
-        bool is_twin = memcmp(&earlier->fingerprint, &job->fingerprint, sizeof(struct u256)) == 0;
+        bool is_twin = same_hash(&earlier->fingerprint, &job->fingerprint);
         if (is_twin && earlier->extranonces_used > job->extranonces_used) {
             job->first_extranonce = earlier->first_extranonce;
             job->extranonces_used = earlier->extranonces_used;
@@ -109,7 +110,7 @@ bool jobs_set_target(struct jobs *jobs, const struct u256 *target)
         jobs->ring[i].target = *target;
     jobs->target = *target;
     jobs->has_target = true;
-    return newest && memcmp(&before, jobs_target_for(jobs, newest), sizeof before) != 0;
+    return newest && !same_hash(&before, jobs_target_for(jobs, newest));
 }
 
 void jobs_end_all(struct jobs *jobs)

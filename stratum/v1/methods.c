@@ -2,9 +2,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "stratum/chain.h"
 #include "stratum/v1/session.h"
-#include "util/bytes.h"
-#include "util/hex.h"
 #include "util/text.h"
 
 enum { LONGEST_MOVE_WAIT = 60, UNKNOWN_METHOD = 20 };
@@ -33,7 +32,7 @@ static void notify(const struct call *call)
 static void use_target(struct session *session, const struct u256 *target, double difficulty)
 {
     struct jobs *jobs = &session->jobs;
-    if (!jobs->has_target || memcmp(&jobs->target, target, sizeof *target) != 0)
+    if (!jobs->has_target || !same_hash(&jobs->target, target))
         log_info(session->client->log, "Stratum difficulty set to %.10g", difficulty);
     if (jobs_set_target(jobs, target))
         session->client->generation++;
@@ -53,12 +52,10 @@ static void set_difficulty(const struct call *call)
 static void set_target(const struct call *call)
 {
     struct u256 target;
-    if (!hex_decode(target.byte, sizeof target,
-                    json_string_value(json_array_get(call->params, 0)))) {
+    if (!hash_from_text(&target, json_string_value(json_array_get(call->params, 0)))) {
         session_refuse(call->session, "a target that is not 64 hex digits");
         return;
     }
-    reverse_bytes(target.byte, sizeof target);
     use_target(call->session, &target, jobs_difficulty_of(&call->session->jobs, &target));
 }
 

@@ -57,8 +57,7 @@ void session_open(struct session *session, struct client *client, double now)
 
     json_t *words = json_pack("[sss]", config->user, config->password, config->user_agent);
     if (!words) {
-        client->state = CLIENT_UNUSABLE;
-        fail(&client->failure, "the user, password and user agent must be UTF-8 text");
+        client_give_up(client, "the user, password and user agent must be UTF-8 text");
         return;
     }
     json_decref(words);

@@ -5,8 +5,9 @@ from itertools import pairwise
 
 import pytest
 
-from harness.pool import EASY, HARD, ignore, rejecting
-from harness.process import wait_until
+from harness.monitor import Api
+from harness.pool import EASY, HARD, hang_up, ignore, rejecting
+from harness.process import free_port, wait_until
 
 
 @pytest.fixture
@@ -162,3 +163,39 @@ def test_it_gives_up_only_when_every_pool_has_used_its_retries(miner, primary, b
     backup.wait_for_shares(since=time.monotonic() + 1)
     backup.stop()
     assert mining.wait() == 2
+
+
+def test_a_pool_that_was_let_go_gets_its_retries_afresh(miner, primary, backup):
+    backup.stop()
+    mining = miner.on(backup, *primary.login, "-r", 0, "--api-remote", "-b", free_port())
+    primary.wait_for_shares()
+    assert Api(mining).ask("switchpool|1").startswith(b"ok")
+    primary.wait_for_shares(since=time.monotonic() + 2)
+    backup.start()
+    primary.stop()
+    backup.wait_for_shares()
+
+
+def test_the_end_of_a_connection_that_paid_uses_no_retry(miner, primary):
+    mining = miner.on(primary, "-r", 0)
+    mining.wait_for("yes!")
+    primary.session.reset()
+    wait_until(lambda: len(primary.sessions) == 2, "a second connection")
+    primary.stop()
+    assert mining.wait() == 2
+
+
+@pytest.mark.slow
+def test_it_returns_to_a_shunned_primary_that_drops_idle_miners(miner, primary, backup):
+    backup.stop()
+    primary.handlers["mining.submit"] = hang_up
+    miner.on(primary, *backup.login, "--retry-pause", 1)
+    wait_until(lambda: len(primary.sessions) >= 2, "a second try")
+    backup.start()
+    backup.wait_for_shares()
+    with primary.lock:
+        primary.handlers["mining.submit"] = primary.submit
+        primary.on_connect = lambda session: primary.later(8, session.reset)
+        for session in primary.open_sessions:
+            session.reset()
+    primary.wait_for_shares(timeout=90)

@@ -155,6 +155,19 @@ def test_a_share_whose_connection_drops_is_unanswered(miner, server):
     assert running.counts().unanswered >= 1
 
 
+def test_a_share_whose_reply_is_lost_on_a_reused_connection_is_not_sent_again(miner, server):
+    def lose_the_reply(request):
+        on_shares(server, server.getwork)
+        server.getwork(request)
+        hang_up(request)
+
+    running = miner.on(server)
+    server.wait_for_accepted(10)
+    on_shares(server, lose_the_reply)
+    running.wait_for("Share unanswered|booooo")
+    assert running.counts().rejected == 0
+
+
 @pytest.mark.slow
 def test_unanswered_shares_lead_to_the_backup(miner, server, pool):
     on_shares(server, server.never_answer)
@@ -249,3 +262,12 @@ def test_a_busy_server_is_waited_for(miner, server):
     miner.on(server).wait_for("HTTP 503")
     server.handlers["getwork"] = server.getwork
     server.wait_for_accepted(1)
+
+
+@pytest.mark.slow
+def test_blocks_that_wait_for_a_dead_server_do_not_hold_up_the_backup(miner, make_server, pool):
+    server = make_server(difficulty=2**-16, bits=0x1F00FFFE)
+    on_shares(server, server.never_answer)
+    running = miner.on(server, *pool.login)
+    running.wait_for("no reply to a share")
+    pool.wait_for_shares(timeout=30)  # a block is sent again for a minute

@@ -5,8 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from harness.monitor import (HOSTILE_SHOWN, SERVE_HTTP, Web, mine_with_hostile_text,
+from harness.monitor import (HOSTILE_SHOWN, SERVE_HTTP, Api, Web, mine_with_hostile_text,
                              reject_shares)
+from harness.pool import HARD
+from harness.process import free_port, wait_until
 
 VERDICTS = ("accepted", "rejected", "stale", "unanswered", "withheld", "in_flight")
 
@@ -105,3 +107,35 @@ def test_a_taken_port_stops_the_start(miner, pool):
     run = miner.run(*pool.arguments, "--http-bind", pool.address)
     assert run.status == 3
     assert f"cannot bind {pool.address}: Address already in use" in run.output
+
+
+def test_a_refused_login_does_not_show_the_user(miner, pool):
+    pool.password = "right-one"
+    web = Web(miner.on(pool, "-u", "a-wallet", "-p", "wrong-one", *SERVE_HTTP))
+    status = web.wait_for_status(lambda status: status["pools"][0]["last_failure"])
+    assert "authentication failed" in status["pools"][0]["last_failure"]
+    assert "a-wallet" not in str(status)
+
+
+def test_every_view_stops_claiming_work_once_a_silent_pool_times_out(miner, make_pool):
+    pool = make_pool(difficulty=HARD)
+    mining = miner.on(pool, *SERVE_HTTP, "-b", free_port(), "--timeout", 2)
+    api, web = Api(mining), Web(mining)
+    wait_until(lambda: float(api.records("summary")[0]["KHS"]) > 0, "a rate")
+    pool.freeze()
+    mining.wait_for("it sent no job for 2 s")
+    wait_until(lambda: len(pool.sessions) > 1, "another connection")
+    assert web.wait_for_state("waiting")["rate"] == 0
+    assert web.request("/healthz").status == 503
+    assert api.records("summary")[0]["KHS"] == api.records("threads")[0]["KHS"] == "0.00"
+    assert int(api.records("pool")[0]["DISCO"]) >= 1
+
+
+def test_a_failed_pools_rejects_do_not_count_against_its_backup(miner, pool, make_pool):
+    backup = make_pool(difficulty=HARD)
+    reject_shares(pool, "No thanks")
+    mining = miner.on(pool, *backup.login, *SERVE_HTTP)
+    mining.wait_for("shares in a row")
+    pool.stop()
+    Web(mining).wait_for_status(
+        lambda status: (status["state"], status["pools"][1]["state"]) == ("mining", "active"))

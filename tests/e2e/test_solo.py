@@ -229,6 +229,13 @@ def test_a_node_that_sits_on_our_block_is_left_for_the_backup(miner, node, pool)
     pool.wait_for_shares(1)
 
 
+def test_a_block_that_waits_for_its_node_does_not_use_up_the_shares_limit(miner, node, pool, saved):
+    node.handlers["submitblock"] = lambda request: node.stop() or hang_up(request)
+    running = miner.on(node, *pool.login, "--shares-limit", 3)
+    assert running.wait() == 0
+    assert (len(pool.accepted), running.counts().unanswered, len(saved())) == (3, 1, 1)
+
+
 def test_it_never_falls_to_getwork(miner, node):
     del node.handlers["getblocktemplate"]
     assert "has no getblocktemplate" in refusal(miner, node)

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
+#include "stratum/chain.h"
 #include "stratum/getwork/stock.h"
-#include "stratum/rpc/chain.h"
 
 /* A Blakecoin share of October 2013, from kramble's FPGA-Blakecoin-Miner. */
 static const char blakecoin_data[] =

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "stratum/rpc/chain.h"
+#include "stratum/chain.h"
 #include "stratum/solo/block.h"
 
 /* Bitcoin's block 100000, but for its transactions' data. */

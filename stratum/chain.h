@@ -1,4 +1,4 @@
-/* The facts about blocks that getwork and getblocktemplate both need. */
+/* Where a header keeps its fields, and how nodes write a hash. */
 #pragma once
 
 #include <string.h>
@@ -8,7 +8,15 @@
 #include "util/hex.h"
 
 /* Decred's header starts as Bitcoin's does. */
-enum { PARENT_OFFSET = 4, ROOT_OFFSET = 36, BITCOIN_HEADER_SIZE = 80 };
+enum { PARENT_OFFSET = 4, ROOT_OFFSET = 36 };
+enum { BITCOIN_TIME_OFFSET = 68, BITCOIN_BITS_OFFSET = 72, BITCOIN_HEADER_SIZE = 80 };
+enum {
+    DECRED_BITS_OFFSET = 116,
+    DECRED_HEIGHT_OFFSET = 128,
+    DECRED_TIME_OFFSET = 136,
+    DECRED_EXTRA_OFFSET = 144,
+    DECRED_EXTRA_SIZE = 32,
+};
 
 static inline bool same_hash(const struct u256 *a, const struct u256 *b)
 {
