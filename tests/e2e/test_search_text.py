@@ -7,7 +7,8 @@ import subprocess
 
 import pytest
 
-from harness.searches import COMMIT, COMMIT_HEADER, commit_id, zero_bits
+from harness.miner import RIG
+from harness.searches import COMMIT, COMMIT_HEADER, coins_in, commit_id, zero_bits
 
 SIGNATURE = b" -----BEGIN PGP SIGNATURE-----\n \n abc\n -----END PGP SIGNATURE-----\n"
 
@@ -153,3 +154,25 @@ def test_input_past_the_limit_is_refused(miner):
 def test_bad_arguments_are_named(miner, arguments, status, cause):
     run = miner.run("search", *arguments, input=COMMIT)
     assert (run.status, run.stdout) == (status, "") and cause in run.stderr
+
+
+def lucky_deti(miner, *arguments):
+    """With this text, the serial that this random number gives has a coin near its start."""
+    return miner("search", "deti", "--text", "Olá", *arguments, program=RIG,
+                 env={"MIDSTATE_ENTROPY": str(4 * 111321)})
+
+
+@pytest.mark.sanitized
+def test_a_coin_is_added_to_the_vault(miner, tmp_path):
+    runs = [lucky_deti(miner) for _ in range(2)]
+    assert [run.wait() for run in runs] == [0, 0]
+    vault = (tmp_path / "deti_coins_v2_vault.txt").read_bytes()
+    assert vault == runs[0].stdout_bytes + runs[1].stdout_bytes
+    assert [coin[12:17] for coin in coins_in(vault)] == ["Olá ".encode()] * 2
+
+
+def test_a_coin_that_is_announced_survives_a_kill(miner, tmp_path):
+    run = lucky_deti(miner, "--count", 0, "--vault", "coins")
+    run.wait_for("DETI coin 2")
+    run.child.kill()
+    assert len(coins_in((tmp_path / "coins").read_bytes())) == 1
