@@ -23,7 +23,7 @@ test-oclgrind: $(PROGRAM) $(BUILD)/tests/unit/test_devices
 	@! grep . $(BUILD)/oclgrind.log
 
 # AMD's and Intel's drivers compile with LLVM, where a loop that stays rolled costs nine tenths of
-# a kernel's speed; clang warns of one. The second run parses what only NVIDIA's driver sees.
+# a kernel's speed; clang remarks on one. The second run parses what only NVIDIA's driver sees.
 OPENCL_COMPILE_RUNS := $(KERNELS:%=compile-opencl/%)
 COMPILE_OPENCL = clang -cl-std=CL1.2 -Werror -I. -D__OPENCL_VERSION__=120 -DJOB_WORDS=1024 \
     -DCANDIDATES_MAX=256 -DGROUP_SIZE=256 -DSUMS=0 -DSHIFTS=0 -DWAYS=1 -include opencl/words.cl \
@@ -32,5 +32,6 @@ COMPILE_OPENCL = clang -cl-std=CL1.2 -Werror -I. -D__OPENCL_VERSION__=120 -DJOB_
 test-opencl: $(OPENCL_COMPILE_RUNS)
 $(OPENCL_COMPILE_RUNS): compile-opencl/%:
 	@echo "  CLANG opencl/scan.cl ($*)"
-	@$(COMPILE_OPENCL) -DWITH_PTX=0 -target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O3 -S -o - >/dev/null
+	@$(COMPILE_OPENCL) -DWITH_PTX=0 -target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O3 -S \
+	    -Rpass-missed=loop-unroll -o - 2>&1 >/dev/null | { ! grep .; }
 	@$(COMPILE_OPENCL) -DWITH_PTX=1 -target nvptx64-nvidia-nvcl -fsyntax-only
