@@ -14,8 +14,8 @@ struct blake3_job {
 };
 
 /* The index is message word `counter`. */
-HASH_FN void blake3_rounds(struct blake_state *s, JOB_SPACE const struct blake3_job *job,
-                           word index, int counter, struct mix mix)
+HASH_FN void blake3_round(struct blake_state *s, JOB_SPACE const struct blake3_job *job, word index,
+                          int counter, int round, struct mix mix)
 {
     const unsigned char schedule[7][16] = {
         {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
@@ -27,15 +27,26 @@ HASH_FN void blake3_rounds(struct blake_state *s, JOB_SPACE const struct blake3_
         {11, 15, 5, 0, 1, 9, 8, 6, 14, 10, 2, 12, 3, 4, 7, 13},
     };
     UNROLL
-    for (int round = 0; round < 7; round++) {
-        struct mix round_mix = blake_mix(round, 7, mix);
-        UNROLL
-        for (int nth = 0; nth < 16; nth++) {
-            int i = schedule[round][nth];
-            word input = i == counter ? index : SPLAT(i < BLAKE3_WORDS ? job->message[i] : 0);
-            blake_half(s, round, nth, input, i == counter, round_mix);
-        }
+    for (int nth = 0; nth < 16; nth++) {
+        int i = schedule[round][nth];
+        word input = i == counter ? index : SPLAT(i < BLAKE3_WORDS ? job->message[i] : 0);
+        blake_half(s, round, nth, input, i == counter, mix);
     }
+}
+
+/* Spelled out for LLVM, as BLAKE-256's are. The CUDA variants are tuned on the loop's code. */
+HASH_FN void blake3_rounds(struct blake_state *s, JOB_SPACE const struct blake3_job *job,
+                           word index, int counter, struct mix mix)
+{
+#define ROUND(n) blake3_round(s, job, index, counter, n, blake_mix(n, 7, mix))
+#ifdef __CUDACC__
+    UNROLL
+    for (int round = 0; round < 7; round++)
+        ROUND(round);
+#else
+    ROUND(0), ROUND(1), ROUND(2), ROUND(3), ROUND(4), ROUND(5), ROUND(6);
+#endif
+#undef ROUND
 }
 
 HASH_FN word blake3_test(JOB_SPACE const struct blake3_job *job, word index, int counter,
