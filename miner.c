@@ -10,6 +10,10 @@ static enum exit_status run(const struct options *options, struct stop *stop, ch
         return command_benchmark(options, stop);
     case COMMAND_TUNE:
         return command_tune(options, stop);
+    case COMMAND_HASH:
+        return command_hash(options, stop);
+    case COMMAND_CHECK:
+        return command_check(options, stop);
     case COMMAND_LIST_DEVICES:
         return command_list_devices(options);
     case COMMAND_SELF_TEST:

@@ -18,6 +18,17 @@ struct counter {
     void (*prepare)(const uint8_t *header, uint32_t zero_bits, struct job *job);
 };
 
+/* Whole digests, for `midstate hash`. */
+struct digests {
+    size_t size; /* they are the last so many bytes of the hash */
+    enum digest_kernel nonces;
+    /* The job of that kernel, which heeds no `zero_bits`. Often the search's own job serves. */
+    void (*prepare)(const uint8_t *header, uint32_t zero_bits, struct job *job);
+    enum digest_kernel records;
+    /* The plain reference for that one. NULL if only headers can be hashed. */
+    void (*hash_record)(const void *bytes, size_t size, uint8_t *digest);
+};
+
 /* A family of chains that share a header layout and a way to talk about it. */
 enum chain_family { FAMILY_BITCOIN, FAMILY_DECRED };
 
@@ -32,6 +43,7 @@ struct algo {
     struct counter solo;
     /* The plain reference, which judges every kernel. */
     void (*hash)(const uint8_t *header, struct u256 *hash);
+    struct digests digests;
     /* A transaction's id, raw. NULL where miners never see a coinbase. */
     void (*coinbase_hash)(const void *bytes, size_t size, uint8_t digest[32]);
     struct u256 difficulty_1;

@@ -4,6 +4,8 @@
 
 /* clang-format off */
 
+#define SHA1_IV 0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0
+
 /* BLAKE-256 and BLAKE3 start from it too. */
 #define SHA256_IV \
     0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a, \

@@ -10,6 +10,9 @@
 #define KERNEL_NUMBER(name) KERNEL_##name,
 enum kernel { EACH_KERNEL(KERNEL_NUMBER) KERNEL_COUNT };
 
+#define DIGEST_NUMBER(name) DIGEST_##name,
+enum digest_kernel { EACH_DIGEST(DIGEST_NUMBER) };
+
 enum { JOB_WORDS = 800 };
 
 /* A plain value. Only algos/ and the devices look inside, except at `kernel`. */

@@ -5,14 +5,24 @@
 #include "algos/sha256.h"
 #include "util/bytes.h"
 
+static void digest14(const void *bytes, size_t size, uint8_t *digest)
+{
+    blake256(bytes, size, 14, digest);
+}
+
 static void hash14(const uint8_t *header, struct u256 *hash)
 {
-    blake256(header, BITCOIN_HEADER_SIZE, 14, hash->byte);
+    digest14(header, BITCOIN_HEADER_SIZE, hash->byte);
+}
+
+static void digest8(const void *bytes, size_t size, uint8_t *digest)
+{
+    blake256(bytes, size, 8, digest);
 }
 
 static void hash8(const uint8_t *header, struct u256 *hash)
 {
-    blake256(header, BITCOIN_HEADER_SIZE, 8, hash->byte);
+    digest8(header, BITCOIN_HEADER_SIZE, hash->byte);
 }
 
 static struct blake256_job prepare(const uint8_t *header, uint32_t zero_bits, int rounds)
@@ -24,6 +34,7 @@ static struct blake256_job prepare(const uint8_t *header, uint32_t zero_bits, in
             job.input[i][j] = load_be32(header + 64 + 4 * i) ^ pi[j];
 
     blake256_midstate(header, 1, rounds, job.v);
+    memcpy(job.midstate, job.v, sizeof job.midstate);
     job.test = blake_turn_test(job.v[7], byte_swap(zero_bits));
     for (int i = 0; i < 8; i++)
         job.v[8 + i] = i == 4 || i == 5 ? pi[i] ^ BLAKE256_BITS : pi[i];
@@ -52,6 +63,7 @@ const struct algo algo_blake = {
     .summary = "BLAKE-256, 14 rounds",
     BITCOIN_HEADER(prepare14),
     .hash = hash14,
+    .digests = {32, DIGEST_blake14_nonces, prepare14, DIGEST_blake14_records, digest14},
     .coinbase_hash = sha256d,
     /* From no chain: mined for this test. */
     .known.header_hex = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223"
@@ -65,6 +77,7 @@ const struct algo algo_blakecoin = {
     .summary = "BLAKE-256, 8 rounds (Blakecoin)",
     BITCOIN_HEADER(prepare8),
     .hash = hash8,
+    .digests = {32, DIGEST_blake8_nonces, prepare8, DIGEST_blake8_records, digest8},
     .coinbase_hash = sha256,
     /* Blakecoin's genesis block. */
     .known.header_hex = "700000000000000000000000000000000000000000000000000000000000000000000000"
@@ -78,6 +91,7 @@ const struct algo algo_vanilla = {
     .summary = "BLAKE-256, 8 rounds (Vcash)",
     BITCOIN_HEADER(prepare8),
     .hash = hash8,
+    .digests = {32, DIGEST_blake8_nonces, prepare8, DIGEST_blake8_records, digest8},
     .coinbase_hash = sha256d,
     /* Electron's genesis block, which has the same proof of work. */
     .known.header_hex = "700000000000000000000000000000000000000000000000000000000000000000000000"

@@ -28,11 +28,21 @@ static void prepare(const uint8_t *header, uint32_t zero_bits, struct job *job)
     JOB_FILL(job, KERNEL_sha1, contents);
 }
 
+static void prepare_digests(const uint8_t *header, uint32_t zero_bits, struct job *job)
+{
+    (void)zero_bits;
+    *job = (struct job){0};
+    sha1_midstate(header, 1, job->word);
+    for (int t = 0; t < SHA1_NONCE; t++)
+        job->word[5 + t] = load_be32(header + 64 + 4 * t);
+}
+
 const struct algo algo_sha1 = {
     .name = "sha1",
     .summary = "SHA-1 (no public chain uses it)",
     BITCOIN_HEADER(prepare),
     .hash = hash_header,
+    .digests = {20, DIGEST_sha1_nonces, prepare_digests, DIGEST_sha1_records, sha1},
     .coinbase_hash = sha256d,
     /* From no chain: mined for this test. */
     .known.header_hex = "000102030405060708090a0b0c0d0e0f101112131415161718191a1b1c1d1e1f20212223"

@@ -1,6 +1,7 @@
 #include "algos/sha1.h"
 
 #include "algos/blocks.h"
+#include "algos/constants.h"
 
 void sha1_compress(uint32_t state[5], const uint32_t block[16])
 {
@@ -23,7 +24,7 @@ void sha1_compress(uint32_t state[5], const uint32_t block[16])
 
 static void absorb(const void *bytes, size_t size, size_t blocks, uint32_t state[5])
 {
-    static const uint32_t iv[5] = {0x67452301, 0xefcdab89, 0x98badcfe, 0x10325476, 0xc3d2e1f0};
+    static const uint32_t iv[5] = {SHA1_IV};
     memcpy(state, iv, sizeof iv);
     for (size_t n = 0; n < blocks; n++) {
         uint32_t block[BLOCK_WORDS];

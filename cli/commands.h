@@ -7,6 +7,8 @@
 enum exit_status command_mine(const struct options *options, struct stop *stop, char **argv);
 enum exit_status command_benchmark(const struct options *options, struct stop *stop);
 enum exit_status command_tune(const struct options *options, const struct stop *stop);
+enum exit_status command_hash(const struct options *options, const struct stop *stop);
+enum exit_status command_check(const struct options *options, const struct stop *stop);
 enum exit_status command_list_devices(const struct options *options);
 enum exit_status command_self_test(const struct options *options);
 enum exit_status command_search_header(const struct options *options, struct stop *stop);

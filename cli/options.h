@@ -22,6 +22,8 @@ enum command {
     COMMAND_MINE,
     COMMAND_BENCHMARK,
     COMMAND_TUNE,
+    COMMAND_HASH,
+    COMMAND_CHECK,
     COMMAND_LIST_DEVICES,
     COMMAND_SELF_TEST,
     COMMAND_SEARCH_HEADER,
@@ -67,6 +69,18 @@ struct options {
     bool exit_on_fault; /* --exit-on-fault: leave restarts to a service manager */
 
     struct search_options search;
+    struct {
+        unsigned record_bytes, batch; /* 0 if not given */
+        const char *nonces;
+        bool raw, stats;
+    } hash;
+    struct {
+        const char *tests; /* NULL for all */
+        bool has_seed;
+        uint64_t seed;
+        uint64_t memory_bytes; /* one of these two, or neither */
+        double memory_share;
+    } check;
 
     struct monitor_config monitor;
     bool hide_difficulty;

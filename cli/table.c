@@ -5,7 +5,6 @@
 #include "cli/values.h"
 
 #define POOL(reach, field) .scope = (reach), .offset = offsetof(struct pool_draft, field)
-#define RANGE(from, to) .least = (from), .most = (to)
 
 static const struct command_row commands[] = {
     {COMMAND_MINE, .usage = "-a ALGO -o URL -u USER -p PASS",
@@ -24,6 +23,10 @@ static const struct command_row commands[] = {
      .summary = "Pad the commit object on stdin so that its id begins with HEX."},
     {COMMAND_SEARCH_DETI, "search deti", "[--text TEXT] [--count N] [--vault FILE]",
      .summary = "Find DETI coins, and add them to a vault."},
+    {COMMAND_HASH, "hash", "-a ALGO {--size BYTES [FILE] | --nonces FIRST:LAST HEADER_HEX}",
+     "Print the digests of a file's records, or of a header's nonces.", 0, SIZE_MAX},
+    {COMMAND_CHECK, "check", "[--time-limit S] [--json]",
+     .summary = "Test whether a card computes correctly."},
 };
 
 static const struct choice networks[] = {
@@ -40,13 +43,14 @@ static const struct choice help_formats[] = {
 };
 
 static const struct option_row general_options[] = {
-    {"algo", 'a', "ALGO", FOR_MINER | FOR(COMMAND_SEARCH_HEADER) | FOR(COMMAND_TUNE),
+    {"algo", 'a', "ALGO",
+     FOR_MINER | FOR(COMMAND_SEARCH_HEADER) | FOR(COMMAND_TUNE) | FOR(COMMAND_HASH),
      "The proof of work. Without it, a benchmark or a tuning takes them all.", .set = set_algo,
      POOL(SCOPE_POOLS, config.algo)},
     {"config", 'c', "FILE", FOR_ALL,
      "Read options from a JSON file. The command line wins over it.", .set = set_text,
      PROGRAM(config_file)},
-    {"time-limit", 0, "S", FOR_MINER | FOR_SEARCH | FOR(COMMAND_TUNE),
+    {"time-limit", 0, "S", FOR_MINER | FOR_SEARCH | FOR(COMMAND_TUNE) | FOR(COMMAND_CHECK),
      "Stop after this many seconds.", .set = set_real, PROGRAM(time_limit), RANGE(0, 1e9)},
     {"shares-limit", 0, "N", FOR_MINER, "Stop once the pools have answered this many shares.",
      .set = set_uint64, PROGRAM(shares_limit), RANGE(0, 1e15)},
@@ -199,7 +203,7 @@ static const struct option_row monitor_options[] = {
 };
 
 static const struct option_row output_options[] = {
-    {"json", 0, NULL, FOR_MINER | FOR_SEARCH | FOR(COMMAND_TUNE),
+    {"json", 0, NULL, FOR_MINER | FOR_SEARCH | FOR(COMMAND_TUNE) | FOR(COMMAND_CHECK),
      "Print results as one JSON object a line, and log to stderr.", .set = set_switch,
      PROGRAM(json)},
     {"quiet", 'q', NULL, FOR_ALL, "Log only results, warnings and errors.", .set = set_switch,
@@ -232,6 +236,8 @@ static const struct option_group groups[] = {
     {"Solo mining and getwork", node_options},
     {"Connections", connection_options},
     {"Searches", search_option_rows},
+    {"Hashing in batches", hash_options},
+    {"Checking a card", check_options},
     {"Devices", device_options},
     {"Tuning", tuning_options},
     {"Monitoring", monitor_options},

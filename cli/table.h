@@ -64,6 +64,7 @@ struct option_row {
 
 /* For a row whose field is in struct options. */
 #define PROGRAM(field) .offset = offsetof(struct options, field)
+#define RANGE(from, to) .least = (from), .most = (to)
 
 struct option_group {
     const char *title;
@@ -75,7 +76,8 @@ const struct command_row *command_at(size_t position);
 const struct option_group *option_group_at(size_t position);
 const struct option_row *option_at(size_t position);
 
-extern const struct option_row tuning_options[], search_option_rows[];
+extern const struct option_row tuning_options[], search_option_rows[], hash_options[],
+    check_options[];
 /* ccminer's flags that are ignored or refused: the last of the groups. */
 extern const struct option_row leftover_options[];
 /* ccminer's long names, the only ones that may be shortened. NULL ends them. The list never grows,

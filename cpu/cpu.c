@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "cpu/queue.h"
 #include "cpu/scan.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -169,4 +170,5 @@ const struct backend cpu_backend = {
     .start = start,
     .collect = collect,
     .close = close_device,
+    .queues = &cpu_queues,
 };

@@ -1,6 +1,7 @@
 #include "cuda/cuda.h"
 
 #include "cuda/errors.h"
+#include "cuda/queue.h"
 #include "cuda/scan.h"
 #include "util/memory.h"
 #include "util/text.h"
@@ -205,4 +206,5 @@ const struct backend cuda_backend = {
     .start = start,
     .collect = collect,
     .close = close_device,
+    .queues = &cuda_queues,
 };

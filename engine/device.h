@@ -75,4 +75,6 @@ struct backend {
     enum device_status (*collect)(struct device *device, struct candidates *candidates,
                                   struct error *error);
     void (*close)(struct device *device);
+
+    const struct queue_backend *queues; /* for all but searches: see engine/queue.h */
 };

@@ -17,7 +17,8 @@
     CALL(ReleaseKernel)                                                           \
     CALL(CreateBuffer) CALL(EnqueueReadBuffer) CALL(EnqueueWriteBuffer)           \
     CALL(ReleaseMemObject)                                                        \
-    CALL(GetEventInfo) CALL(ReleaseEvent)
+    CALL(EnqueueMapBuffer) CALL(EnqueueUnmapMemObject)                            \
+    CALL(GetEventInfo) CALL(GetEventProfilingInfo) CALL(RetainEvent) CALL(ReleaseEvent)
 /* clang-format on */
 
 /* api.Flush is clFlush, and so on. */

@@ -4,6 +4,7 @@
 
 #include "opencl/list.h"
 #include "opencl/program.h"
+#include "opencl/queue.h"
 #include "opencl/scan.h"
 #include "opencl/variants.h"
 #include "util/clock.h"
@@ -221,4 +222,5 @@ const struct backend opencl_backend = {
     .start = start,
     .collect = collect,
     .close = close_device,
+    .queues = &opencl_queues,
 };

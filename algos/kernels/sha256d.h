@@ -42,11 +42,12 @@ HASH_FN void sha256d_header(word s[8], JOB_SPACE const kernel_job *job, word non
     }
 }
 
-HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
+/* The state after so many rounds of the second hash. */
+HASH_FN void sha256d_rounds(word s[8], JOB_SPACE const kernel_job *job, word nonce, int rounds,
+                            struct mix mix)
 {
     const u32 iv[8] = {SHA256_IV};
-    word s[8];
-    sha256d_header(s, job, run_index_swapped(run, step), mix);
+    sha256d_header(s, job, nonce, mix);
 
     struct sha256_schedule schedule;
     sha256d_pad(&schedule, 8, 256, 0xff);
@@ -55,12 +56,19 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
         schedule.w[i] = s[i] + job->midstate[i];
         s[i] = SPLAT(iv[i]);
     }
-    /* The last three rounds only pass the fifth word of the state along to the eighth. */
     UNROLL
-    for (int t = 0; t < 61; t++) {
+    for (int t = 0; t < rounds; t++) {
         if (t >= 16)
             sha256_expand(&schedule, t, sha256_still_terms(&schedule, t), mix);
         sha256_round(s, &schedule, t, t, mix);
     }
+}
+
+HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step, struct mix mix)
+{
+    const u32 iv[8] = {SHA256_IV};
+    word s[8];
+    /* The last three rounds only pass the fifth word of the state along to the eighth. */
+    sha256d_rounds(s, job, run_index_swapped(run, step), 61, mix);
     return (s[4] + iv[7]) & job->zero_bits;
 }

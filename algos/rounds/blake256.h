@@ -11,6 +11,7 @@ struct blake256_job {
     u32 v[16];                     /* the state, as far as the host takes it */
     u32 input[BLAKE256_NONCE][16]; /* each word before the nonce, XOR each constant */
     struct blake_test test;
+    u32 midstate[8]; /* for whole digests */
 };
 
 /* The word that a half takes: a message word XOR a constant. */
@@ -35,13 +36,16 @@ HASH_FN void blake256_round(struct blake_state *s, JOB_SPACE const struct blake2
 }
 
 /* Spelled out: LLVM, which is in every OpenCL driver, finds a loop of these too big to unroll. */
+#define BLAKE256_EACH_ROUND(DO)                                                                   \
+    DO(0), DO(1), DO(2), DO(3), DO(4), DO(5), DO(6), DO(7), DO(8), DO(9), DO(10), DO(11), DO(12), \
+        DO(13)
+
 HASH_FN void blake256_rounds(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
                              word nonce, int rounds, struct mix mix)
 {
 #define ROUND(n) \
     ((n) < rounds ? blake256_round(s, job, nonce, n, blake_mix(n, rounds, mix)) : (void)0)
-    ROUND(0), ROUND(1), ROUND(2), ROUND(3), ROUND(4), ROUND(5), ROUND(6);
-    ROUND(7), ROUND(8), ROUND(9), ROUND(10), ROUND(11), ROUND(12), ROUND(13);
+    BLAKE256_EACH_ROUND(ROUND);
 #undef ROUND
 }
 

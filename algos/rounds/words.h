@@ -26,6 +26,11 @@ typedef u32 word;
 #define JOB_SPACE
 #endif
 
+/* And that of a device's main memory. */
+#ifndef GLOBAL
+#define GLOBAL
+#endif
+
 #ifndef ROTR
 #define ROTR(x, bits) ((x) >> (bits) | (x) << (32 - (bits)))
 #endif

@@ -20,6 +20,7 @@
 #include <unistd.h>
 
 #include "cpu/cpu.h"
+#include "cpu/queue.h"
 #include "engine/known.h"
 #include "opencl/opencl.h"
 #include "util/clock.h"
@@ -229,6 +230,7 @@ static const struct backend test_backend = {
     .start = start,
     .collect = collect,
     .close = close_gpu,
+    .queues = &cpu_queues,
 };
 
 const struct backend_entry backend_entries[] = {

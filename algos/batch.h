@@ -1,0 +1,34 @@
+/* What the host and the kernels of algos/digests/ agree on. */
+#ifndef ALGOS_BATCH_H
+#define ALGOS_BATCH_H
+
+#include "algos/layout.h"
+
+enum { RECORD_BYTES_MAX = 1024, BATCH_GROUP = 32, BATCH_JOB_WORDS = 96 };
+
+/* How many a GPU's thread hashes, each a block's width after the last. A run lets the threads drift
+ * apart, so that some hash while others wait for their records. */
+enum { RECORD_RUN = 4, NONCE_RUN = 1 };
+
+/* Messages to hash whole: `count` records of one size, or a header with `count` nonces. */
+struct batch {
+    u32 count;
+    u32 record_bytes;
+    u32 first_nonce;
+    u32 power[32];            /* for struct mix */
+    u32 job[BATCH_JOB_WORDS]; /* starts with the header's `kernel_job` */
+};
+
+/* A record reaches a kernel as big-endian words, with the byte 0x80 that starts its padding. */
+HASH_FN u32 record_words(u32 record_bytes)
+{
+    return record_bytes / 4 + 1;
+}
+
+/* Each record or digest is a column, so that a warp's threads touch neighbouring words. */
+HASH_FN struct layout batch_layout(u32 words, u32 count)
+{
+    return layout_interleaved(words, count, BATCH_GROUP, 0);
+}
+
+#endif

@@ -1,0 +1,10 @@
+/* BLAKE-256 with 14 rounds, of a header's nonces. */
+#define DIGEST_RUN NONCE_RUN
+
+#include "algos/rounds/blake256_digests.h"
+
+HASH_FN void digest_message(word digest[DIGEST_WORDS], const struct batch *batch,
+                            struct message message, struct mix mix)
+{
+    blake256_nonce(digest, batch, message, 14, mix);
+}

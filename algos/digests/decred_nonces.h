@@ -1,0 +1,19 @@
+/* BLAKE3 of a Decred header's nonces. */
+#define DIGEST_RUN NONCE_RUN
+#define DIGEST_WORDS 8
+#define DIGEST_SHIFTS 30
+
+#include "algos/rounds/blake3.h"
+#include "algos/rounds/digests.h"
+
+HASH_FN void digest_message(word digest[DIGEST_WORDS], const struct batch *batch,
+                            struct message message, struct mix mix)
+{
+    const struct blake3_job *job = (const struct blake3_job *)batch->job;
+    struct blake_state s;
+    blake_resume(&s, job->v, 0);
+    blake3_rounds(&s, job, message.nonce, BLAKE3_NONCE, mix);
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        digest[i] = byte_swap(s.v[i] ^ s.v[8 + i]);
+}

@@ -1,0 +1,18 @@
+/* SHA-1 of a header's nonces. The job is the midstate, then the three words before the nonce. */
+#define DIGEST_RUN NONCE_RUN
+
+#include "algos/rounds/sha1_digests.h"
+
+HASH_FN void digest_message(word digest[DIGEST_WORDS], const struct batch *batch,
+                            struct message message, struct mix mix)
+{
+    word w[80];
+    UNROLL
+    for (int i = 0; i < 5; i++)
+        digest[i] = SPLAT(batch->job[i]);
+    UNROLL
+    for (int t = 0; t < 16; t++)
+        w[t] = SPLAT(t < 3 ? batch->job[5 + t] : t == 4 ? 0x80000000 : t == 15 ? 640 : 0);
+    w[3] = byte_swap(message.nonce);
+    sha1_absorb(digest, w, mix);
+}

@@ -1,0 +1,17 @@
+/* SHA-256d of a header's nonces. */
+#define DIGEST_RUN NONCE_RUN
+#define DIGEST_WORDS 8
+#define DIGEST_SHIFTS 0
+
+#include "algos/kernels/sha256d.h"
+#include "algos/rounds/digests.h"
+
+HASH_FN void digest_message(word digest[DIGEST_WORDS], const struct batch *batch,
+                            struct message message, struct mix mix)
+{
+    const u32 iv[8] = {SHA256_IV};
+    sha256d_rounds(digest, (const kernel_job *)batch->job, byte_swap(message.nonce), 64, mix);
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        digest[i] += iv[i];
+}

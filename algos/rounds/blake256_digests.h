@@ -1,0 +1,72 @@
+/* Whole BLAKE-256 digests, of headers and of records. */
+#ifndef ALGOS_ROUNDS_BLAKE256_DIGESTS_H
+#define ALGOS_ROUNDS_BLAKE256_DIGESTS_H
+
+#define DIGEST_WORDS 8
+#define DIGEST_SHIFTS 22
+
+#include "algos/rounds/blake256.h"
+#include "algos/rounds/digests.h"
+
+HASH_FN void blake256_nonce(word digest[DIGEST_WORDS], const struct batch *batch,
+                            struct message message, int rounds, struct mix mix)
+{
+    const struct blake256_job *job = (const struct blake256_job *)batch->job;
+    struct blake_state s;
+    blake_resume(&s, job->v, 0);
+    blake256_rounds(&s, job, byte_swap(message.nonce), rounds, mix);
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        digest[i] = s.v[i] ^ s.v[8 + i] ^ job->midstate[i];
+}
+
+HASH_FN void blake256_block_round(struct blake_state *s, const word block[16], int round,
+                                  struct mix mix)
+{
+    const u32 pi[16] = {BLAKE256_PI};
+    const unsigned char sigma[10][16] = {BLAKE256_SIGMA};
+    UNROLL
+    for (int nth = 0; nth < 16; nth++) {
+        int i = sigma[round % 10][nth], j = sigma[round % 10][nth ^ 1];
+        blake_half(s, round, nth, block[i] ^ pi[j], 1, mix);
+    }
+}
+
+/* `bits` is the block's counter. */
+HASH_FN void blake256_compress(word state[DIGEST_WORDS], const word block[16], u32 bits, int rounds,
+                               struct mix mix)
+{
+    const u32 pi[16] = {BLAKE256_PI};
+    struct blake_state s = {.taken = 0xffff, .moving = 0xffff};
+    UNROLL
+    for (int i = 0; i < 8; i++) {
+        s.v[i] = state[i];
+        s.v[8 + i] = SPLAT(i == 4 || i == 5 ? pi[i] ^ bits : pi[i]);
+    }
+#define ROUND(n) ((n) < rounds ? blake256_block_round(&s, block, n, mix) : (void)0)
+    BLAKE256_EACH_ROUND(ROUND);
+#undef ROUND
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        state[i] ^= s.v[i] ^ s.v[8 + i];
+}
+
+HASH_FN void blake256_record(word digest[DIGEST_WORDS], const struct batch *batch,
+                             struct message message, int rounds, struct mix mix)
+{
+    const u32 iv[8] = {SHA256_IV};
+    const u32 bytes = batch->record_bytes;
+    UNROLL
+    for (int i = 0; i < 8; i++)
+        digest[i] = SPLAT(iv[i]);
+    for (u32 n = 0; n < record_blocks(bytes); n++) {
+        word block[16];
+        int is_last = n + 1 == record_blocks(bytes);
+        record_block(block, message, bytes, n, is_last);
+        block[13] |= (u32)is_last;
+        u32 counted = 64 * n >= bytes ? 0 : 64 * n + 64 < bytes ? 64 * n + 64 : bytes;
+        blake256_compress(digest, block, 8 * counted, rounds, mix);
+    }
+}
+
+#endif

@@ -1,0 +1,12 @@
+/* The fields of the `field` test, and their arithmetic, written plainly. */
+#pragma once
+
+#include "check/kernels/field.h"
+
+enum { FIELD_COUNT = 3 };
+extern const struct field fields[FIELD_COUNT];
+
+/* Bit i is the coefficient of x^i. */
+typedef unsigned __int128 element;
+
+element field_multiply(const struct field *field, element a, element b);

@@ -1,0 +1,199 @@
+/* midstate check: plans an exam for each device, and watches over them. */
+#include <math.h>
+#include <unistd.h>
+
+#include "cli/check_report.h"
+#include "cli/commands.h"
+#include "cli/devices.h"
+#include "cli/progress.h"
+#include "monitor/sensors.h"
+#include "util/clock.h"
+#include "util/memory.h"
+#include "util/random.h"
+
+static const double GPU_MEMORY = 1 << 30, CPU_MEMORY = 8 << 20, LEAST_MEMORY = 1 << 20;
+static const double SENSE_SECONDS = 0.5, LOG_SECONDS = 10;
+static const useconds_t LOOK_MICROSECONDS = 10 * 1000;
+
+struct check {
+    const struct options *options;
+    struct examinee *examinees, *end;
+    struct sensor_library *sensors;
+    struct progress progress;
+};
+
+static bool choose_tests(const char *list, bool wanted[TEST_COUNT], struct error *error)
+{
+    for (size_t test = 0; test < TEST_COUNT; test++)
+        wanted[test] = !list;
+    for (size_t length; list && *(list += strspn(list, ", ")); list += length) {
+        length = strcspn(list, ", ");
+        size_t test = 0;
+        while (test < TEST_COUNT &&
+               (strlen(tests[test].name) != length || strncasecmp(tests[test].name, list, length)))
+            test++;
+        if (test == TEST_COUNT) {
+            fail(error, "there is no test '%.*s'; --tests takes any of:", (int)length, list);
+            for (test = 0; test < TEST_COUNT; test++)
+                fail(error, "%s %s", error->text, tests[test].name);
+            return false;
+        }
+        wanted[test] = true;
+    }
+    return true;
+}
+
+static bool choose_memory(const struct options *options, struct exam_plan *plan,
+                          struct error *error)
+{
+    double whole = plan->info->memory_bytes;
+    double bytes = options->check.memory_bytes + options->check.memory_share * whole;
+    if (bytes == 0)
+        bytes = fmin(plan->info->is_gpu ? GPU_MEMORY : CPU_MEMORY, whole / 4);
+    plan->memory_bytes = (uint64_t)fmax(bytes, LEAST_MEMORY);
+    return whole == 0 || bytes <= whole ||
+           fail(error, "--memory is more than the %.0f MiB of %s", whole / 0x1p20,
+                device_label(plan->info).text);
+}
+
+/* Leaves out the tests that the device cannot run. */
+static bool fit_tests(const struct options *options, struct exam_plan *plan, struct error *error)
+{
+    struct error left_out = {""};
+    bool any = false;
+    for (size_t test = 0; test < TEST_COUNT; test++) {
+        if (plan->wanted[test] && !tests[test].suits_the_cpu &&
+            plan->info->backend->queues->is_host) {
+            plan->wanted[test] = false;
+            fail(&left_out, "%s%s%s", left_out.text, *left_out.text ? ", " : "", tests[test].name);
+        }
+        any |= plan->wanted[test];
+    }
+    if (*left_out.text)
+        log_warning(&options->log, "%s skips the tests that need CUDA or OpenCL: %s",
+                    device_label(plan->info).text, left_out.text);
+    return any || fail(error, "%s has no test to run; change --tests or --backend",
+                       device_label(plan->info).text);
+}
+
+static bool plan_exams(struct check *check, const struct device_list *devices, struct error *error)
+{
+    const struct options *options = check->options;
+    struct exam_plan common = {.seed = options->check.has_seed ? options->check.seed
+                                                               : (uint32_t)random_bits(),
+                               .repeats = options->time_limit > 0};
+    if (!choose_tests(options->check.tests, common.wanted, error))
+        return false;
+    for (size_t i = 0; i < devices->count; i++) {
+        struct examinee *examinee = check->end++;
+        *examinee = (struct examinee){common, .peak_celsius = NAN, .peak_watts = NAN};
+        examinee->plan.info = &devices->info[i];
+        if (!choose_memory(options, &examinee->plan, error) ||
+            !fit_tests(options, &examinee->plan, error))
+            return false;
+    }
+    /* Now, since an unstable card can take the whole machine down. */
+    log_info(&options->log, "Checking with --seed %u", common.seed);
+    return true;
+}
+
+/* Returns whether any exam is still running. */
+static bool look(struct check *check, bool time_is_up)
+{
+    bool any = false;
+    for (struct examinee *examinee = check->examinees; examinee < check->end; examinee++) {
+        if (time_is_up)
+            exam_wind_up(examinee->exam);
+        examinee->report = exam_look(examinee->exam);
+        check_log_failures(check->options, examinee);
+        any |= !examinee->report.is_over;
+    }
+    return any;
+}
+
+static void show_progress(struct check *check, double elapsed, bool logs)
+{
+    double limit = check->options->time_limit;
+    char line[256] = "", text[96];
+    for (struct examinee *examinee = check->examinees; examinee < check->end; examinee++) {
+        struct sensors sensors = sensors_read(check->sensors, examinee->plan.info);
+        examinee->celsius = sensors.celsius;
+        examinee->watts = sensors.watts;
+        examinee->peak_celsius = fmax(examinee->peak_celsius, sensors.celsius);
+        examinee->peak_watts = fmax(examinee->peak_watts, sensors.watts);
+        check_describe(examinee, text, sizeof text);
+        snprintf(line + strlen(line), sizeof line - strlen(line), "%s  ", text);
+        if (logs)
+            log_info(&check->options->log, "%.0f of %.0f s, %s", elapsed, limit, text);
+    }
+    progress_show(&check->progress, fmin(elapsed / limit, 1), "%s", line);
+}
+
+static void watch(struct check *check, const struct stop *stop)
+{
+    double limit = check->options->time_limit, started_at = clock_now();
+    double sense_at = 0, log_at = fmin(LOG_SECONDS, limit / 2);
+    for (double elapsed = 0; look(check, elapsed >= limit) && !stop->requested;) {
+        if (limit > 0 && elapsed >= sense_at) {
+            show_progress(check, elapsed, elapsed >= log_at);
+            sense_at = elapsed + SENSE_SECONDS;
+            log_at += elapsed >= log_at ? LOG_SECONDS : 0;
+        }
+        usleep(LOOK_MICROSECONDS);
+        elapsed = clock_now() - started_at;
+    }
+    progress_clear(&check->progress);
+}
+
+static enum exit_status status_of(const struct check *check)
+{
+    enum exit_status status = EXIT_OK;
+    for (const struct examinee *examinee = check->examinees; examinee < check->end; examinee++)
+        for (size_t test = 0; test < TEST_COUNT; test++) {
+            enum grade grade = examinee->report.finding[test].grade;
+            if (grade == GRADE_WRONG || grade == GRADE_FAULT)
+                return EXIT_DEVICE_FAULT;
+            if (grade == GRADE_UNABLE)
+                status = EXIT_START_UP;
+        }
+    return status;
+}
+
+static enum exit_status run_exams(struct check *check, const struct stop *stop)
+{
+    check->progress = progress_start(&check->options->log);
+    check->sensors = check->options->time_limit > 0 ? sensors_open() : NULL;
+    for (struct examinee *examinee = check->examinees; examinee < check->end; examinee++)
+        examinee->exam = exam_start(&examinee->plan);
+    watch(check, stop);
+
+    bool can_join = true;
+    for (struct examinee *examinee = check->examinees; examinee < check->end; examinee++) {
+        if (!examinee->report.is_over && examinee->report.rounds == 0)
+            log_warning(&check->options->log, "%s was stopped before it had run every test",
+                        device_label(examinee->plan.info).text);
+        check_print(check->options, examinee);
+        can_join &= examinee->report.is_over && !examinee->report.is_hung;
+    }
+    if (!can_join)
+        _exit(status_of(check));
+    for (struct examinee *examinee = check->examinees; examinee < check->end; examinee++)
+        exam_free(examinee->exam);
+    sensors_close(check->sensors);
+    return status_of(check);
+}
+
+enum exit_status command_check(const struct options *options, const struct stop *stop)
+{
+    struct device_list devices;
+    enum exit_status status = devices_choose(options, &devices);
+    if (status != EXIT_OK)
+        return status;
+    struct examinee *examinees = NEW(struct examinee, devices.count);
+    struct check check = {options, examinees, .end = examinees};
+    struct error error;
+    status = plan_exams(&check, &devices, &error) ? run_exams(&check, stop)
+                                                  : complain(options, EXIT_USAGE, &error);
+    free(examinees);
+    return status;
+}

@@ -1,0 +1,25 @@
+/* Moves messages through the devices, and their digests to stdout in the same order.
+ *
+ * Each worker reads a batch, has it hashed, and writes it when its turn comes. With several workers
+ * to a device, the reading, the copies, the kernels and the writing all overlap. */
+#pragma once
+
+#include "cli/hash_input.h"
+
+struct hash_totals {
+    uint64_t count;
+    struct usage usage;
+};
+
+struct hash_run {
+    const struct options *options;
+    struct hash_input *input;
+    const struct device_list *devices;
+    double limit; /* it ends with the batch that takes input->taken this far */
+
+    struct hash_totals totals[DEVICES_MAX];
+    enum exit_status status;
+    struct error error; /* unless that is EXIT_OK */
+};
+
+void hash_stream(struct hash_run *run);

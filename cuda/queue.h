@@ -1,0 +1,5 @@
+#pragma once
+
+#include "engine/queue.h"
+
+extern const struct queue_backend cuda_queues;

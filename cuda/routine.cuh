@@ -1,0 +1,22 @@
+/* A routine's vocabulary, in CUDA. The build puts it before the file that -DKERNEL names. */
+#pragma once
+
+#include "algos/registry.h"
+#include "cuda/words.cuh"
+
+#define BLOCK_THREADS 256
+#define ROUTINE extern "C" __global__ void __launch_bounds__(BLOCK_THREADS) JOIN(routine_, KERNEL)
+
+#define GRID_BLOCK blockIdx.x
+#define BLOCK_THREAD threadIdx.x
+#define GRID_THREAD (blockIdx.x * BLOCK_THREADS + threadIdx.x)
+
+#define SHARED __shared__
+#define SHARED_SPACE
+#define BARRIER() __syncthreads()
+
+/* What `lane` of the same 32 threads holds in `x`. `scratch` has a word for each thread. */
+#define SHUFFLE(x, lane, scratch) ((void)(scratch), __shfl_sync(0xffffffff, x, lane))
+#define BLEND(a, b, t) ((a) + ((b) - (a)) * (t))
+
+#define HAS_TWO_PIPES 1

@@ -1,0 +1,29 @@
+# The kernels that queues launch (engine/queue.h), one to a file, for each device that can run them.
+
+DIGEST_FILES := $(wildcard algos/digests/*.h)
+ROUTINE_FILES := $(DIGEST_FILES) $(wildcard check/kernels/*.h)
+
+OPENCL_SOURCES += algos/batch.h algos/layout.h $(ROUTINE_FILES)
+
+CPU_DIGESTS := $(foreach set,$(CPU_SETS),$(DIGEST_FILES:algos/digests/%.h=$(BUILD)/cpu/$(set)/%.o))
+OBJECTS += $(BUILD)/cpu/queue.o $(CPU_DIGESTS)
+
+$(CPU_DIGESTS): $(BUILD)/cpu/%.o: cpu/digests.c
+	@mkdir -p $(@D)
+	@echo "  CC    $< ($(*F), $(*D))"
+	@$(COMPILE) $(KERNEL_CFLAGS) $(SCAN_TUNING) $(CPU_FLAGS_$(*D)) \
+	    -DINSTRUCTIONS=$(*D) -DKERNEL=$(*F) -c $< -o $@
+
+ifneq ($(NVCC),)
+CUDA_ROUTINES := $(ROUTINE_FILES:%.h=$(BUILD)/cuda/%.o)
+OBJECTS += $(CUDA_ROUTINES)
+
+$(CUDA_ROUTINES): $(BUILD)/cuda/%.o: %.h cuda/routine.cuh $(BUILD)/nvcc.setting
+	@mkdir -p $(@D)
+	@echo "  NVCC  $<"
+	@$(NVCC) $(NVCC_FLAGS) $(NVCC_TARGETS) -MMD -MP -DKERNEL=$(*F) -include cuda/routine.cuh \
+	    -x cu -c $< -o $@
+endif
+
+# tests/rig/flip.c stands between the rig and what its devices send back.
+$(BUILD)/midstate-rig: PROJECT_LDLIBS += -Wl,--wrap=queue_fetch

@@ -1,0 +1,26 @@
+/* A routine's vocabulary, in OpenCL C. The host puts it before the routine's file. */
+
+#define ROUTINE __kernel __attribute__((reqd_work_group_size(BLOCK_THREADS, 1, 1))) void routine
+
+#define GRID_BLOCK ((uint)get_group_id(0))
+#define BLOCK_THREAD ((uint)get_local_id(0))
+#define GRID_THREAD ((uint)get_global_id(0))
+
+#define GLOBAL __global
+#define SHARED __local
+#define SHARED_SPACE __local
+#define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
+
+/* OpenCL 1.2 has no shuffle between threads, so the whole block takes part in this one. */
+HASH_FN uint shuffle_through(uint x, uint lane, __local uint *scratch)
+{
+    BARRIER();
+    scratch[BLOCK_THREAD] = x;
+    BARRIER();
+    return scratch[BLOCK_THREAD / 32 * 32 + lane];
+}
+
+#define SHUFFLE(x, lane, scratch) shuffle_through(x, lane, scratch)
+#define BLEND(a, b, t) mix(a, b, t)
+
+#define HAS_TWO_PIPES WITH_PTX

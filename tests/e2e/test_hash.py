@@ -1,0 +1,193 @@
+"""midstate hash, against hashlib and the harness's own hashes."""
+
+import hashlib
+import os
+import random
+import re
+import signal
+import subprocess
+
+import pytest
+
+from harness.devices import on_backends, run_on
+from harness.hashes import ALGORITHMS, blake256, blake256_8
+from harness.miner import PROGRAM, RIG
+from harness.process import PATIENCE, wait_until
+
+everywhere = on_backends("cpu", "opencl", "cuda")
+
+HEADER = bytes(range(80)).hex()
+SHA1 = ["hash", "-a", "sha1"]
+ENDLESS = [*SHA1, "--nonces", "0:0xffffffff", HEADER, "--backend", "cpu", "--cpu-threads", "2"]
+# Around the ends of words, of the room for the length, and of blocks.
+EDGES = [1, 51, 52, 55, 56, 63, 64, 119, 120, 1024]
+
+
+def sha1(message):
+    return hashlib.sha1(message).digest()
+
+
+RECORD_HASHES = {"sha1": sha1, "blake": blake256, "blakecoin": blake256_8}
+
+
+def digests_of(data, size, function=sha1):
+    return [function(data[at:at + size]) for at in range(0, len(data) - size + 1, size)]
+
+
+def lines_of(digests):
+    return [digest.hex() for digest in digests]
+
+
+def noise(size):
+    return random.Random(size).randbytes(size)
+
+
+@everywhere
+@pytest.mark.parametrize("algo", RECORD_HASHES)
+def test_records_of_each_awkward_size(miner, backend, algo):
+    for size in EDGES if algo == "sha1" else [3, 55, 56, 64, 119, 1024]:
+        data = noise(35 * size)
+        run = run_on(miner, backend, "hash", "-a", algo, "--size", size, "--raw", input=data)
+        assert run.status == 0
+        assert run.stdout_bytes == b"".join(digests_of(data, size, RECORD_HASHES[algo])), size
+
+
+@pytest.mark.parametrize("algo", ["sha1", "blake"])
+def test_records_of_every_size_up_to_two_blocks_and_more(algo):
+    for size in range(1, 134):
+        data = noise(size)
+        output = subprocess.check_output([PROGRAM, "hash", "-a", algo, "--size", str(size)],
+                                         input=data)
+        assert output.decode() == RECORD_HASHES[algo](data).hex() + "\n", size
+
+
+@everywhere
+@pytest.mark.parametrize("algo", ALGORITHMS)
+def test_nonces_up_to_the_last(miner, backend, algo):
+    function, _, size, offset = ALGORITHMS[algo]
+    header, first = noise(size), 2**32 - 300
+    run = run_on(miner, backend, "hash", "-a", algo, "--nonces", f"{first}:0xffffffff",
+                 "--batch", 259, header.hex())
+    headers = (header[:offset] + nonce.to_bytes(4, "little") + header[offset + 4:]
+               for nonce in range(first, 2**32))
+    assert run.status == 0
+    assert run.stdout.split() == lines_of(map(sha1 if algo == "sha1" else function, headers))
+
+
+def test_the_genesis_nonce_gives_the_genesis_block_from_hex_as_pasted(miner):
+    run = miner.run("hash", "-a", "sha256d", "--nonces", "2083236893:2083236893", "0x01000000",
+                    "00" * 32, "3BA3EDFD7A7B12B27AC72C3E67768F617FC81BC3888A51323A9FB8AA4B1E5E4A",
+                    "29ab5f49 ffff001d 00000000\r\n")
+    assert bytes.fromhex(run.stdout)[::-1].hex() == (
+        "000000000019d6689c085ae165831e934ff763ae46a2a6c172b3f1b60a8ce26f")
+
+
+@everywhere
+def test_many_batches_on_many_workers_stay_in_order(miner, backend):
+    data = noise(55 * 20011)
+    (miner.folder / "records").write_bytes(data)
+    run = run_on(miner, backend, *SHA1, "--size", 55, "--batch", 1301, "--cpu-threads", 3,
+                 "-d", "0,0", "--stats", "records")
+    assert run.stdout.split() == lines_of(digests_of(data, 55))
+    assert sum(map(int, re.findall(r": (\d+) hashes", run.stderr))) == 20011
+    assert run.matching(r"^  kernel +[\d.]+ ms  [\d.]+ \w?H/s") and run.matching("^In all .*H/s")
+    for copy in "host to device", "device to host":
+        assert bool(run.matching(rf"^  {copy} +[\d.]+ ms  [\d.]+ GB/s")) == (backend != "cpu")
+
+
+@pytest.mark.sanitized
+@pytest.mark.parametrize("whole", [0, 7, 10])
+def test_a_short_last_record_is_an_error_after_the_whole_ones(miner, whole):
+    data = noise(55 * whole + 9)
+    run = miner.run(*SHA1, "--size", 55, "--batch", 5, "--cpu-threads", 2, "-", input=data)
+    assert run.status == 1
+    assert run.stdout.split() == lines_of(digests_of(data, 55))
+    assert f"at offset {55 * whole}, has only 9 of its 55 bytes" in run.stderr
+
+
+def test_no_records_are_no_digests(miner):
+    run = miner.run(*SHA1, "--size", 55)
+    assert (run.status, run.output) == (0, "")
+
+
+@pytest.mark.parametrize("arguments, cause", [
+    (["--size", 55], "name the hash with -a"),
+    (["-a", "sha1"], "either --size BYTES.* or --nonces"),
+    (["-a", "sha1", "--size", 80, "--nonces", "0:1", HEADER], "either --size"),
+    (["-a", "sha1", "--size", 0], "from 1 to 1024"),
+    (["-a", "sha1", "--size", 1025], "from 1 to 1024"),
+    (["-a", "decred", "--size", 180], "decred hashes only headers.*blake.*sha1"),
+    (["-a", "sha1", "--size", 5, "absent"], "cannot read absent: No such file"),
+    (["-a", "sha1", "--size", 5, "."], r"cannot read \.: Is a directory"),
+    (["-a", "sha1", "--size", 5, "one", "two"], "reads one file"),
+    (["-a", "sha1", "--nonces", "0:1"], "needs a header; give its 80 bytes"),
+    (["-a", "sha1", "--nonces", "2:1", HEADER], "--nonces"),
+    (["-a", "decred", "--nonces", "0:1", HEADER], "the header .*(180|360)"),
+    (["-a", "sha1", "--nonces", "0:1", HEADER[:-1] + "g"], "the header .*'g'"),
+])
+def test_bad_input_names_its_cause(miner, arguments, cause):
+    run = miner.run("hash", *arguments)
+    assert (run.status, run.stdout) == (1, "")
+    assert re.search(cause, run.stderr)
+
+
+def test_a_closed_pipe_ends_it_quietly():
+    with subprocess.Popen([PROGRAM, *ENDLESS], stdout=subprocess.PIPE,
+                          stderr=subprocess.PIPE) as child:
+        assert len(child.stdout.readline()) == 41
+        child.stdout.close()
+        assert (child.wait(PATIENCE), child.stderr.read()) == (0, b"")
+
+
+def test_a_full_disk_is_an_error_even_while_the_input_is_silent():
+    command = [PROGRAM, *SHA1, "--size", "1", "--batch", "1", "--cpu-threads", "2"]
+    with open("/dev/full", "wb") as full, subprocess.Popen(
+            command, stdin=subprocess.PIPE, stdout=full, stderr=subprocess.PIPE) as child:
+        os.write(child.stdin.fileno(), b"x")
+        assert child.wait(PATIENCE) == 1
+        assert b"cannot write the digests: No space left" in child.stderr.read()
+
+
+def test_a_signal_leaves_whole_lines(miner):
+    hashing = miner(*SHA1, "--size", 2, "--batch", 2)
+    os.write(hashing.child.stdin.fileno(), b"abcde")
+    wait_until(lambda: len(hashing.lines) == 2)
+    assert hashing.stop(signal.SIGINT) == 0
+    assert hashing.output.split() == lines_of([sha1(b"ab"), sha1(b"cd")])
+
+
+def test_memory_does_not_grow_with_the_output():
+    def peak_kib():
+        with open(f"/proc/{child.pid}/status") as status:
+            return int(re.search(r"VmHWM:\s*(\d+)", status.read())[1])
+
+    with subprocess.Popen([PROGRAM, *ENDLESS], stdout=subprocess.PIPE) as child:
+        child.stdout.read(8 << 20)
+        early = peak_kib()
+        for _ in range(8):
+            child.stdout.read(8 << 20)
+        assert peak_kib() < early + 4096
+
+
+def test_a_small_job_leaves_the_gpus_alone_unless_one_is_named(miner):
+    broken = {"program": RIG, "defaults": False, "env": {"MIDSTATE_GPUS": "driver"}}
+    piped = miner.run(*SHA1, "--size", 3, input=b"abc", **broken)
+    assert (piped.status, piped.output) == (0, "a9993e364706816aba3e25717850c26c9cd0d89d\n")
+    assert miner.run(*SHA1, "--nonces", "0:9", HEADER, **broken).status == 0
+    assert miner.run(*SHA1, "--nonces", "0:9", HEADER, "-d", 0, **broken).status == 3
+    assert miner.run(*SHA1, "--nonces", "0:0xffffffff", HEADER, **broken).status == 3
+
+
+def test_a_long_pipe_moves_from_the_cpu_to_the_gpus():
+    block, repeats = noise(1024 * 1021), 270
+    command = [RIG, *SHA1, "--size", "1024", "--raw", "--stats", "--cpu-threads", "1"]
+    run = subprocess.run(command, input=block * repeats, capture_output=True,
+                         env=os.environ | {"MIDSTATE_GPUS": "ok"})
+    assert run.stdout == b"".join(digests_of(block, 1024)) * repeats
+    assert re.match(rb"(?s)CPU #0, .*GPU #\d+, ", run.stderr)
+
+
+def test_a_device_that_gives_wrong_digests_is_stopped(miner):
+    run = miner.run(*SHA1, "--size", 3, input=b"abc", program=RIG, env={"MIDSTATE_FLIP": "0^1"})
+    assert (run.status, run.stdout) == (5, "")
+    assert "gave a wrong digest" in run.stderr
