@@ -156,6 +156,8 @@ bool crew_is_done(const struct crew *crew)
 bool crew_free(struct crew *crew)
 {
     join_ended(crew);
+    for (size_t i = 0; i < crew->hand_count; i++)
+        pthread_detach(crew->hands[i].worker.thread);
     if (crew->hand_count > 0)
         return false;
     free(crew->hands);
