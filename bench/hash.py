@@ -76,7 +76,8 @@ def on_the_card(program: str, files: Files, link: list[float], score: Score) -> 
     """The kernels' targets are for one launch of RECORDS; smaller ones lose to their overhead."""
     table = Table("On the card", "Batch", "Kernel", "Host to device", "Device to host", "In all")
     card = ["--backend", "cuda", "-d", "0", "--stats"]
-    for batch in ["--batch", str(RECORDS)], []:
+    batches: list[list[str]] = [["--batch", str(RECORDS)], []]
+    for batch in batches:
         name = f"{RECORDS:,}" if batch else "default"
         runs = hash_records([program, *SHA1, *card, *batch], files)
         rate = median_rate(runs, "kernel", RECORDS)

@@ -13,6 +13,7 @@ const struct field fields[FIELD_COUNT] = {{32, {7, 3, 2}}, {64, {4, 3, 1}}, {128
 
 element field_multiply(const struct field *field, element a, element b)
 {
+    assert(field->degree > 0 && field->degree <= FIELD_DEGREE_MAX);
     element top = (element)1 << (field->degree - 1), remainder = 1, product = 0;
     for (size_t i = 0; i < COUNT_OF(field->tap); i++)
         remainder |= (element)1 << field->tap[i];

@@ -29,8 +29,8 @@ static bool choose_tests(const char *list, bool wanted[TEST_COUNT], struct error
     for (size_t length; list && *(list += strspn(list, ", ")); list += length) {
         length = strcspn(list, ", ");
         size_t test = 0;
-        while (test < TEST_COUNT &&
-               (strlen(tests[test].name) != length || strncasecmp(tests[test].name, list, length)))
+        while (test < TEST_COUNT && (strlen(tests[test].name) != length ||
+                                     strncasecmp(tests[test].name, list, length) != 0))
             test++;
         if (test == TEST_COUNT) {
             fail(error, "there is no test '%.*s'; --tests takes any of:", (int)length, list);

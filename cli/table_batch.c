@@ -26,7 +26,7 @@ static bool set_memory(const struct assignment *to, const char *value, struct er
     unit += strspn(unit, " ");
     const char *prefix = *unit ? strchr(prefixes, toupper((unsigned char)*unit)) : NULL;
     bool is_size =
-        prefix && (!unit[1] || !strcasecmp(unit + 1, "B") || !strcasecmp(unit + 1, "iB"));
+        prefix && (!unit[1] || strcasecmp(unit + 1, "B") == 0 || strcasecmp(unit + 1, "iB") == 0);
     double bytes = is_size ? ldexp(number, 10 * (int)(prefix - prefixes + 1)) : 0;
     double share = strcmp(unit, "%") == 0 ? number / 100 : 0;
     if (!(bytes >= 0x1p20 && bytes <= 0x1p50) && !(share > 0 && share <= 1))
