@@ -61,7 +61,7 @@ const struct algo algo_decred = {
     .nonce = {LAST_BLOCK + 4 * BLAKE3_NONCE, prepare_nonce},
     .solo = {LAST_BLOCK + 4 * BLAKE3_LAST_EXTRA, prepare_solo},
     .hash = hash_header,
-    .digests = {32, DIGEST_decred_nonces, prepare_nonce},
+    .digests = {32, DIGEST_decred_nonces, .prepare = prepare_nonce},
     .difficulty_1 = {{ONES, ONES, ONES, ONES, ONES, ONES,
                       ONES}}, /* mainnet's PowLimit, 2^224 - 1 */
     /* Mainnet block 794368, the first with this proof of work. */

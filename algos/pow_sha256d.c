@@ -34,7 +34,7 @@ const struct algo algo_sha256d = {
     .summary = "SHA-256, twice (Bitcoin)",
     BITCOIN_HEADER(prepare),
     .hash = hash_header,
-    .digests = {32, DIGEST_sha256d_nonces, prepare},
+    .digests = {32, DIGEST_sha256d_nonces, .prepare = prepare},
     .coinbase_hash = sha256d,
     /* Bitcoin's genesis block. */
     .known.header_hex = "010000000000000000000000000000000000000000000000000000000000000000000000"

@@ -66,9 +66,10 @@ static bool open_records(struct hash_input *input, const struct options *options
 bool hash_input_open(struct hash_input *input, const struct options *options,
                      const struct stop *stop, struct error *error)
 {
-    *input = (struct hash_input){.messages = {options->algo, options->hash.record_bytes},
-                                 .stop = stop,
-                                 .file = STDIN_FILENO};
+    *input =
+        (struct hash_input){.messages = {options->algo, .record_bytes = options->hash.record_bytes},
+                            .stop = stop,
+                            .file = STDIN_FILENO};
     if (!options->algo)
         return fail(error, "name the hash with -a ALGO; --help lists them");
     if (!options->hash.nonces == !options->hash.record_bytes)
