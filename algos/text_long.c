@@ -51,7 +51,9 @@ const struct text_layout text_long = {
     .indexes = (uint64_t)RUNS * RUN_STEPS,
     .spell_index = spell_index,
     .prepare = prepare,
-    .known = {.message = "This known answer is three blocks long, so that it has a head for the midstate to cover, and a tail. Its free bytes follow:11120000000000000000000000000000000000000000012212202200202.",
+    .known = {.message = "This known answer is three blocks long, so that it has a head for the "
+                         "midstate to cover, and a tail. Its free bytes "
+                         "follow:11120000000000000000000000000000000000000000012212202200202.",
               .letters = "012",
               .digest_hex = "360e5d22ee1dd28ea0ead530575b10c80e96b4b0",
               .index = 400000123},

@@ -24,8 +24,8 @@ static bool print_header(const struct search *search, const struct share *share,
         report_print_json(json_pack("{s:I,s:I,s:s,s:s}", "nonce", (json_int_t)share->index, "time",
                                     (json_int_t)time, "hash", hash, "header", header));
     else
-        printf("nonce %" PRIu32 "\ntime %" PRIu32 "\nhash %s\nheader %s\n", share->index, time, hash,
-               header);
+        printf("nonce %" PRIu32 "\ntime %" PRIu32 "\nhash %s\nheader %s\n", share->index, time,
+               hash, header);
     return true;
 }
 

@@ -10,5 +10,7 @@ struct search_options {
     struct shard shard;
 };
 
-#define SEARCH_DEFAULTS \
-    {.vault = "deti_coins_v2_vault.txt", .bits = 20, .count = -1, .shard = {0, 1}}
+#define SEARCH_DEFAULTS                                                                \
+    {                                                                                  \
+        .vault = "deti_coins_v2_vault.txt", .bits = 20, .count = -1, .shard = { 0, 1 } \
+    }

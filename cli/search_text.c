@@ -94,7 +94,8 @@ static bool read_commit(struct buffer *commit, struct error *error)
         size = fread(chunk, 1, sizeof chunk, stdin);
         buffer_append(commit, chunk, size);
         if (commit->size > (size_t)COMMIT_MIB_MAX << 20)
-            return fail(error, "the input is over the limit of %d MiB for a commit", COMMIT_MIB_MAX);
+            return fail(error, "the input is over the limit of %d MiB for a commit",
+                        COMMIT_MIB_MAX);
     } while (size == sizeof chunk);
     return !ferror(stdin) || fail(error, "cannot read the commit: %s", strerror(errno));
 }
@@ -102,11 +103,13 @@ static bool read_commit(struct buffer *commit, struct error *error)
 enum exit_status command_search_git(const struct options *options, struct stop *stop)
 {
     struct error error;
-    struct text_search text = {.search = {.options = options, .wanted = 1, .deliver = print_commit}};
+    struct text_search text = {
+        .search = {.options = options, .wanted = 1, .deliver = print_commit}};
     struct buffer commit = {0};
     const char *prefix = options->search.prefix;
-    bool ok = prefix ? read_commit(&commit, &error) && git_format(&text.format, &commit, prefix, &error)
-                     : fail(&error, "no prefix; give --prefix with the id's first hex digits");
+    bool ok =
+        prefix ? read_commit(&commit, &error) && git_format(&text.format, &commit, prefix, &error)
+               : fail(&error, "no prefix; give --prefix with the id's first hex digits");
     buffer_free(&commit);
     return ok ? run(&text, stop) : complain(options, EXIT_USAGE, &error);
 }

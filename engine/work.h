@@ -18,7 +18,7 @@ struct share {
     struct ticket ticket;
     uint32_t index;
     union {
-        struct { /* of a chain */
+        struct {                        /* of a chain */
             uint8_t header[HEADER_MAX]; /* solved */
             struct u256 hash;
         };

@@ -31,7 +31,8 @@ static bool refuse_input(const char *cause, struct error *error)
 static bool check_first_line(const char *commit, struct error *error)
 {
     if (strncmp(commit, "\ufeff", 3) == 0 || strncmp(commit, "\xff\xfe", 2) == 0)
-        return refuse_input("it begins with a byte order mark, so it has been saved as text", error);
+        return refuse_input("it begins with a byte order mark, so it has been saved as text",
+                            error);
     if (strncmp(commit, "tree ", 5) != 0)
         return refuse_input(*commit ? "it does not begin with a tree line" : "it is empty", error);
     size_t digits = strspn(commit + 5, "0123456789abcdef");

@@ -10,7 +10,8 @@ static bool nth_work(const struct quarry *quarry, uint64_t n, struct work *work)
     uint8_t header[HEADER_MAX], *time = header + chain->algo->time_offset;
     memcpy(header, chain->header, sizeof header);
     store_le32(time, load_le32(time) + (uint32_t)n);
-    *work = chain_work(chain->algo, &chain->algo->nonce, header, &chain->target, (struct ticket){0});
+    *work =
+        chain_work(chain->algo, &chain->algo->nonce, header, &chain->target, (struct ticket){0});
     work->range = chain->nonces;
     return true;
 }
@@ -33,7 +34,9 @@ struct header_quarry header_quarry(const struct algo *algo, const uint8_t *heade
                                    struct shard shard)
 {
     struct header_quarry chain = {
-        .quarry = {.nth_work = nth_work, .add_known_answer = add_known_answer, .hashes_per_share = hashes_per_share(target)},
+        .quarry = {.nth_work = nth_work,
+                   .add_known_answer = add_known_answer,
+                   .hashes_per_share = hashes_per_share(target)},
         .algo = algo,
         .target = *target,
         .nonces = part_of(nonces ? *nonces : EVERY_INDEX, shard),

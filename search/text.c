@@ -24,8 +24,8 @@ static void add_known_answer(const struct quarry *quarry, struct known_answers *
         abort();
     const char *message = layout->known.message;
     struct text text = text_new(message, strlen(message), layout->known.letters, &whole);
-    known_answers_add(answers, &(struct known_answer){text_work(&text, (struct ticket){0}),
-                                                      layout->known.index});
+    known_answers_add(
+        answers, &(struct known_answer){text_work(&text, (struct ticket){0}), layout->known.index});
 }
 
 static char *unsolved(const struct text_format *format)

@@ -5,7 +5,8 @@
 #include <string.h>
 #include <sys/random.h>
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved
+ */
 int getentropy(void *bytes, size_t size)
 {
     const char *fixed = getenv("MIDSTATE_ENTROPY");

@@ -135,8 +135,9 @@ static void a_demand_over_32_bits_is_judged_in_full(void **state)
     const struct {
         unsigned bits, flipped_bit;
         enum judgement judgement;
-    } cases[] = {{33, 33, CANDIDATE_SHARE}, {33, 32, CANDIDATE_NEAR},   {33, 31, CANDIDATE_FALSE},
-                 {160, 159, CANDIDATE_NEAR}, {159, 159, CANDIDATE_SHARE}, {20, 19, CANDIDATE_FALSE}};
+    } cases[] = {{33, 33, CANDIDATE_SHARE},   {33, 32, CANDIDATE_NEAR},
+                 {33, 31, CANDIDATE_FALSE},   {160, 159, CANDIDATE_NEAR},
+                 {159, 159, CANDIDATE_SHARE}, {20, 19, CANDIDATE_FALSE}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct digest_prefix wanted = {.bits = cases[i].bits};
         assert_true(hex_decode(wanted.byte, sizeof wanted.byte, text_long.known.digest_hex));
