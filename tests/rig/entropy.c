@@ -7,6 +7,7 @@
 
 /* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): the library's are reserved
  */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): glibc's are reserved */
 int getentropy(void *bytes, size_t size)
 {
     const char *fixed = getenv("MIDSTATE_ENTROPY");
