@@ -99,13 +99,17 @@ bool opencl_list(struct device_list *devices, struct error *error)
     struct opencl_census census;
     if (!opencl_take_census(&census, error))
         return false;
+    size_t gpus_end = devices->count;
     for (cl_uint ordinal = 0; ordinal < census.count && devices->count < DEVICES_MAX; ordinal++) {
         struct interview interview = {&census.api, census.id[ordinal], CL_SUCCESS};
         struct device_info info = {.backend = &opencl_backend, .ordinal = ordinal, .threads = 1};
         describe(&interview, &info);
         if (opencl_status(interview.code, NULL, error) != DEVICE_OK)
             return false;
-        devices->info[devices->count++] = info;
+        /* GPUs first, so that a card keeps its number whatever else is installed. */
+        size_t at = info.is_gpu ? gpus_end++ : devices->count;
+        memmove(&devices->info[at + 1], &devices->info[at], (devices->count++ - at) * sizeof info);
+        devices->info[at] = info;
     }
     return true;
 }

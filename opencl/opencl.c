@@ -156,10 +156,14 @@ static cl_int launch(const struct opencl_device *opencl, struct slot *slot, cl_k
     const struct opencl_context *cl = &opencl->cl;
     size_t later_runs = slot->scan.last / run_steps - slot->scan.first / run_steps;
     size_t items = (later_runs / opencl->group_size + 1) * opencl->group_size;
+    /* A CPU has no tail for the next scan to fill, and PoCL 5 aborts if two sizes overlap. */
+    const cl_event *earlier = &opencl->slot[(opencl->started - 1) % SCANS_IN_FLIGHT_MAX].done;
+    bool waits = !cl->info.is_gpu && *earlier;
     cl_int code = pass_arguments(cl, slot, kernel);
     if (!code)
-        code = cl->api.EnqueueNDRangeKernel(slot->queue, kernel, 1, NULL, &items,
-                                            &opencl->group_size, 0, NULL, &slot->done);
+        code =
+            cl->api.EnqueueNDRangeKernel(slot->queue, kernel, 1, NULL, &items, &opencl->group_size,
+                                         waits, waits ? earlier : NULL, &slot->done);
     slot->started_at = clock_now();
     return code ? code : cl->api.Flush(slot->queue);
 }
