@@ -17,7 +17,7 @@ from typing import NamedTuple
 
 from measure import Score, Table, arguments_parser, output_of, rate_text
 
-RECORDS, SIZE, REPEATS = 8_388_608, 55, 3
+RECORDS, NONCES, SIZE, REPEATS = 8_388_608, 33_554_432, 55, 3
 SHA1_TARGET, BLAKE_TARGET, COPY_SHARE, OPENSSL_TIMES, CHECK_SECONDS = 32e9, 18.5e9, 0.8, 5, 10
 SHA1 = ["hash", "-a", "sha1", "--size", str(SIZE), "--raw"]
 
@@ -73,7 +73,7 @@ def share_text(rate: float, best: float, score: Score) -> str:
 
 
 def on_the_card(program: str, files: Files, link: list[float], score: Score) -> None:
-    """The kernels' targets are for one launch of RECORDS; smaller ones lose to their overhead."""
+    """The kernels' targets are for long launches; shorter ones lose to their overhead."""
     table = Table("On the card", "Batch", "Kernel", "Host to device", "Device to host", "In all")
     card = ["--backend", "cuda", "-d", "0", "--stats"]
     batches: list[list[str]] = [["--batch", str(RECORDS)], []]
@@ -89,6 +89,7 @@ def on_the_card(program: str, files: Files, link: list[float], score: Score) -> 
 
         count = 32 * RECORDS
         nonces = ["hash", "-a", "blake", "--raw", "--nonces", f"1:{count}", os.urandom(80).hex()]
+        batch, name = (["--batch", str(NONCES)], f"{NONCES:,}") if batch else (batch, name)
         blake = run([program, *nonces, *card, *batch], os.devnull, os.devnull)
         rate = blake.rate("kernel", count)
         table.add(f"BLAKE-256, {count:,} nonces", name,

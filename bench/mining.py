@@ -61,18 +61,28 @@ def kept_rate(score: Score, report: Report, rate: float) -> str:
 
 def measure_stratum(options: argparse.Namespace, score: Score) -> None:
     table = Table("`-a`", "Rate", "Of the benchmark's", "Accepted", "Expected", "Deviations",
-                  "Stale", "Invalid or duplicate", "Host, of one core")
+                  "Stale", "Invalid or duplicate")
     for algo in options.algos:
         rate = rate_of(options, algo)
         with Pool(algo, difficulty_for(rate, SHARES_A_SECOND)) as pool:
             report = mine(options, pool, options.seconds, new_job=pool.new_job)
         expected = report["rate"] / rate * SHARES_A_SECOND * report["seconds"]
         deviations = (len(pool.accepted) - expected) / math.sqrt(expected)
-        is_cpu = report["devices"][0]["backend"] == "cpu"
         table.add(f"`{algo}`", rate_text(report["rate"]), kept_rate(score, report, rate),
                   len(pool.accepted), round(expected),
                   score.mark(f"{deviations:+.1f}", abs(deviations) <= 3), report["shares"]["stale"],
-                  score.mark(str(len(pool.invalid)), not pool.invalid),
+                  score.mark(str(len(pool.invalid)), not pool.invalid))
+
+
+def measure_host(options: argparse.Namespace, score: Score) -> None:
+    """Pools ask for a share every few seconds, so even the first row is a busy one."""
+    rate = rate_of(options, "blake")
+    table = Table("Shares a second", "Host, of one core")
+    for shares in (1, SHARES_A_SECOND):
+        with Pool("blake", difficulty_for(rate, shares)) as pool:
+            report = mine(options, pool, 14, new_job=pool.new_job)
+        is_cpu = report["devices"][0]["backend"] == "cpu"
+        table.add(shares,
                   score.mark(f"{report['host']:.1%}", is_cpu or report["host"] < HOST_TARGET))
 
 
@@ -130,7 +140,8 @@ def measure_sources(options: argparse.Namespace, score: Score) -> None:
 
 
 def main() -> None:
-    parts = {"stratum": measure_stratum, "leaving": measure_leaving, "sources": measure_sources}
+    parts = {"stratum": measure_stratum, "host": measure_host, "leaving": measure_leaving,
+             "sources": measure_sources}
     parser = arguments_parser(__doc__)
     parser.add_argument("--seconds", type=float, default=60, help="for each algorithm")
     parser.add_argument("--source-seconds", type=float, default=8, help="for each source")

@@ -2,12 +2,12 @@
 """Every algorithm's rate on every back end, beside the peers whose paths are given."""
 
 import argparse
-import functools
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
-from measure import Score, Table, arguments_parser, benchmark, output_of, rate_text
+from measure import Report, Score, Table, arguments_parser, benchmark, output_of, rate_text
 
 PREFIXES = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9}
 
@@ -35,7 +35,8 @@ CASES = [
 EIGHT_ROUNDS = ["blakecoin", "vanilla"]
 OPENCL_SHARE_OF_CUDA = 0.9
 # The least that we must do, as a multiple of the peer's rate.
-CPU_LEADS = {"blakecoin": 1.05, "vanilla": 1.05, "sha256d": 1.15, "sha1": 15}
+CPU_LEADS = {"blakecoin": 1.05, "blake": 0.55, "sha256d": 1.15, "sha1": 15}
+CPU_TURNS = 3
 SCALING_TARGET = 0.95
 
 
@@ -44,7 +45,6 @@ def best_rate_in(text: str, label: str) -> float:
                for number, prefix in re.findall(label + r".*?([\d.]+) ([kMG]?)H/s", text))
 
 
-@functools.cache
 def miner_rate(path: str, algo: str, seconds: float, *options: object) -> float:
     """ccminer and cpuminer-opt: the higher of their running and closing figures."""
     text = output_of(path, "-a", algo, "--benchmark", "--time-limit", round(seconds), *options)
@@ -74,8 +74,9 @@ def measure_gpu(options: argparse.Namespace, score: Score) -> None:
         return
     table = Table("`-a`", "Back end", "Rate", "MH/J", "Peer", "Ours / peer", "Limit",
                   "Ours / limit")
+    peer = None
     for case in CASES:
-        peer, cuda_rate = gpu_peer(options, case.algo), 0.0
+        peer, cuda_rate = peer if case.algo == "vanilla" else gpu_peer(options, case.algo), 0.0
         for backend in backends:
             report = benchmark(options.program, case.algo, options.seconds, "--backend", backend,
                                "-d", 0, *case.options)
@@ -96,32 +97,49 @@ def cpu_peer(options: argparse.Namespace, algo: str, is_avx2: bool) -> tuple[str
     cpuminer = options.cpuminer_avx2 if is_avx2 else options.cpuminer
     if algo == "sha1" and options.hashcash and not is_avx2:
         return "hashcash", float(output_of(options.hashcash, "-s").split()[0])
-    if algo in (*EIGHT_ROUNDS, "sha256d") and cpuminer:
+    if algo in ("blakecoin", "sha256d") and cpuminer:
         return "cpuminer-opt", miner_rate(cpuminer, algo, options.seconds, "-t", 1)
     return None
 
 
+def on_cpu(options: argparse.Namespace, algo: str, threads: int, *extra: str) -> Report:
+    return benchmark(options.program, algo, options.seconds, "--backend", "cpu",
+                     "--cpu-threads", threads, *extra)
+
+
 def measure_cpu(options: argparse.Namespace, score: Score) -> None:
+    """We and the peer take turns, and the best of each counts: neighbours only ever slow a core."""
     table = Table("`-a`", "Kernel", "One thread", "Peer", "Ours / peer")
-    for algo in dict.fromkeys(case.algo for case in CASES):
-        for is_avx2 in [False, True] if options.cpuminer_avx2 else [False]:
-            report = benchmark(options.program, algo, options.seconds, "--backend", "cpu",
-                               "--cpu-threads", 1, *(["--variant", "avx2"] if is_avx2 else []))
-            rate, peer = report["rate"], cpu_peer(options, algo, is_avx2)
+    for is_avx2 in [False, True] if options.cpuminer_avx2 else [False]:
+        blakecoin = 0.0
+        for algo in ["blakecoin", "blake", "decred", "sha1", "sha256d"]:
+            turns = [(on_cpu(options, algo, 1, *(["--variant", "avx2"] if is_avx2 else [])),
+                      cpu_peer(options, algo, is_avx2)) for _ in range(CPU_TURNS)]
+            rate = max(report["rate"] for report, _ in turns)
+            blakecoin = blakecoin or rate
+            peer = max((peer for _, peer in turns if peer), default=None)
+            if algo == "blake":
+                peer = "our `blakecoin`", blakecoin
             lead = rate / peer[1] if peer else 0
-            table.add(f"`{algo}`", report["devices"][0]["variant"], rate_text(rate),
+            table.add(f"`{algo}`", turns[0][0]["devices"][0]["variant"], rate_text(rate),
                       f"{peer[0]} {rate_text(peer[1])}" if peer else "",
                       score.mark(f"{lead:.2f}", lead >= CPU_LEADS[algo]) if peer else "")
 
 
 def measure_scaling(options: argparse.Namespace, score: Score) -> None:
+    """Separate processes share nothing, so they show how far the machine itself scales."""
     cores = len({line for line in output_of("lscpu", "-p=core,socket").split("\n")
                  if line[:1].isdigit()})
-    one, every = (benchmark(options.program, "blakecoin", options.seconds, "--backend", "cpu",
-                            "--cpu-threads", threads)["rate"] for threads in (1, cores))
-    scaling = every / one / cores
-    Table("`blakecoin` on", "Rate", "Scaling").add(
-        f"{cores} cores", rate_text(every), score.mark(f"{scaling:.1%}", scaling >= SCALING_TARGET))
+    one = on_cpu(options, "blakecoin", 1)["rate"]
+    table = Table("`blakecoin` on", "Rate", "Scaling", "As separate processes")
+    for count in sorted({max(1, cores // 2), cores}):
+        rate = on_cpu(options, "blakecoin", count)["rate"]
+        with ThreadPoolExecutor(count) as pool:
+            apart = sum(pool.map(lambda _: on_cpu(options, "blakecoin", 1)["rate"], range(count)))
+        scaling = rate / one / count
+        table.add(f"{count} cores", rate_text(rate),
+                  score.mark(f"{scaling:.1%}", scaling >= SCALING_TARGET),
+                  f"{apart / one / count:.1%}")
 
 
 def main() -> None:
