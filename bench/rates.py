@@ -135,7 +135,8 @@ def measure_scaling(options: argparse.Namespace, score: Score) -> None:
     for count in sorted({max(1, cores // 2), cores}):
         rate = on_cpu(options, "blakecoin", count)["rate"]
         with ThreadPoolExecutor(count) as pool:
-            apart = sum(pool.map(lambda _: on_cpu(options, "blakecoin", 1)["rate"], range(count)))
+            runs = [pool.submit(on_cpu, options, "blakecoin", 1) for _ in range(count)]
+        apart = sum(run.result()["rate"] for run in runs)
         scaling = rate / one / count
         table.add(f"{count} cores", rate_text(rate),
                   score.mark(f"{scaling:.1%}", scaling >= SCALING_TARGET),
