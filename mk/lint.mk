@@ -12,14 +12,17 @@ TYPED_PYTHON = $(filter-out tests/%,$(call scripts_in,python,py))
 TIDIED := $(OBJECTS:$(BUILD)/%.o=%.c) miner.c tests/*/*.c
 TIDY_RUNS := $(addprefix tidy/,$(wildcard $(TIDIED)))
 
-.PHONY: lint format lint-format lint-tidy lint-python lint-shell $(TIDY_RUNS)
-lint: lint-format lint-python lint-shell lint-tidy
+.PHONY: lint format lint-format lint-includes lint-tidy lint-python lint-shell $(TIDY_RUNS)
+lint: lint-format lint-includes lint-python lint-shell lint-tidy
 
 format:
 	@clang-format -i $(C_FAMILY)
 
 lint-format:
 	@clang-format --dry-run --Werror $(C_FAMILY)
+
+lint-includes:
+	@scripts/check-includes $(C_FAMILY)
 
 lint-python:
 	@$(PYTHON) -m flake8 $(call scripts_in,python,py)
