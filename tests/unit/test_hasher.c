@@ -1,0 +1,75 @@
+/* Every registered algorithm's whole digests on the CPU, against its plain reference. */
+#include "tests/unit/unit.h"
+
+#include "cpu/cpu.h"
+#include "engine/hasher.h"
+#include "util/memory.h"
+
+/* Two groups of columns, and a part of a third. */
+enum { COUNT = 2 * BATCH_GROUP + 3 };
+
+static void fill(uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        bytes[i] = i % 251;
+}
+
+static void expect_the_reference(const struct messages *messages, const struct portion *portion)
+{
+    const struct device_info cpu = {.backend = &cpu_backend};
+    struct queue *queue = queue_open(&cpu, NULL);
+    struct hasher hasher = hasher_new(queue, messages, COUNT);
+    struct error error;
+    assert_true(queue_wait(queue, &error));
+    hasher_fill(&hasher, portion);
+    hasher_run(&hasher);
+    hasher_fetch(&hasher);
+    assert_true(queue_wait(queue, &error));
+
+    uint8_t actual[COUNT * DIGEST_BYTES_MAX], expected[DIGEST_BYTES_MAX];
+    size_t size = messages->algo->digests.size;
+    hasher_read(&hasher, actual);
+    for (uint32_t n = 0; n < portion->count; n++) {
+        messages_digest(messages, portion, n, expected);
+        assert_memory_equal(actual + n * size, expected, size);
+    }
+    hasher_free(&hasher);
+    queue_close(queue);
+}
+
+static void test_every_algorithm_hashes_the_last_nonces(void **state)
+{
+    (void)state;
+    for (size_t i = 0; i < algo_count(); i++) {
+        struct messages messages = {.algo = algo_at(i)};
+        assert_non_null(messages.algo->digests.prepare);
+        assert_in_range(messages.algo->digests.size, 4, DIGEST_BYTES_MAX);
+        fill(messages.header, sizeof messages.header);
+        expect_the_reference(&messages,
+                             &(struct portion){COUNT, .first_nonce = UINT32_MAX - COUNT + 1});
+    }
+}
+
+static void test_records_of_every_size_are_padded_rightly(void **state)
+{
+    (void)state;
+    uint8_t *records = NEW(uint8_t, COUNT * RECORD_BYTES_MAX);
+    fill(records, COUNT * RECORD_BYTES_MAX);
+    for (size_t i = 0; i < algo_count(); i++) {
+        if (!algo_at(i)->digests.hash_record)
+            continue;
+        for (size_t size = 1; size <= RECORD_BYTES_MAX; size++)
+            expect_the_reference(&(struct messages){algo_at(i), .record_bytes = size},
+                                 &(struct portion){1 + size % COUNT, .records = records});
+    }
+    free(records);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_every_algorithm_hashes_the_last_nonces),
+        cmocka_unit_test(test_records_of_every_size_are_padded_rightly),
+    };
+    return cmocka_run_group_tests_name("hasher", tests, NULL, NULL);
+}
