@@ -5,6 +5,7 @@
 
 #include "util/clock.h"
 #include "util/memory.h"
+#include "util/thread.h"
 
 /* Time enough for a slow driver to compile a kernel. */
 static const double HUNG_SECONDS = 60;
@@ -122,18 +123,12 @@ static void run_round(struct exam *exam, unsigned round)
     pthread_mutex_unlock(&exam->lock);
 }
 
-static void start_thread(struct examiner *examiner, void *(*body)(void *), struct exam *exam)
-{
-    if (pthread_create(&examiner->thread, NULL, body, exam) != 0)
-        abort();
-}
-
 static void *examine(void *argument)
 {
     struct exam *exam = argument;
     run_round(exam, 0);
     if (exam->plan.repeats) {
-        start_thread(&exam->load, keep_busy, exam);
+        thread_start(&exam->load.thread, keep_busy, exam);
         for (unsigned round = 1; !exam->is_ending; round++)
             run_round(exam, round);
         pthread_join(exam->load.thread, NULL);
@@ -151,7 +146,7 @@ struct exam *exam_start(const struct exam_plan *plan)
     exam->plan = *plan;
     exam->main.heard_at = exam->load.heard_at = INFINITY;
     pthread_mutex_init(&exam->lock, NULL);
-    start_thread(&exam->main, examine, exam);
+    thread_start(&exam->main.thread, examine, exam);
     return exam;
 }
 

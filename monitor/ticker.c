@@ -4,6 +4,7 @@
 
 #include "util/clock.h"
 #include "util/memory.h"
+#include "util/thread.h"
 
 static const double PERIOD_SECONDS = 0.5;
 
@@ -42,7 +43,8 @@ struct ticker *ticker_start(void (*chore)(void *context), void *context)
                               .lock = PTHREAD_MUTEX_INITIALIZER,
                               .changed = PTHREAD_COND_INITIALIZER,
                               .is_busy = true};
-    return must(pthread_create(&ticker->thread, NULL, run, ticker) == 0 ? ticker : NULL);
+    thread_start(&ticker->thread, run, ticker);
+    return ticker;
 }
 
 void ticker_stop(struct ticker *ticker)

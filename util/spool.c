@@ -5,6 +5,7 @@
 
 #include "util/clock.h"
 #include "util/memory.h"
+#include "util/thread.h"
 
 enum { BYTES_MAX = 1 << 20 };
 /* A reader that has taken no line for this long has stopped. */
@@ -67,7 +68,8 @@ struct spool *spool_start(spool_writer *write, const void *context)
                             .lock = PTHREAD_MUTEX_INITIALIZER,
                             .has_line = PTHREAD_COND_INITIALIZER,
                             .has_moved = PTHREAD_COND_INITIALIZER};
-    return must(pthread_create(&spool->thread, NULL, write_lines, spool) == 0 ? spool : NULL);
+    thread_start(&spool->thread, write_lines, spool);
+    return spool;
 }
 
 /* Caller holds spool->lock. False if the reader stops with more than `bytes` left. */
