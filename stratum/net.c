@@ -116,6 +116,9 @@ bool transfer_explain(const struct transfer *transfer, const struct pool_config 
                            "get the new pin from its operator");
     case CURLE_SSL_CACERT_BADFILE:
         return fail(error, "cannot load the CA certificates (%s); --cert takes a PEM file", detail);
+    case CURLE_GOT_NOTHING:
+        return fail(error,
+                    "it hung up without a reply; if this is a stratum port, use stratum+tcp://");
     case CURLE_SSL_CONNECT_ERROR:
         return fail(error, "the TLS handshake failed (%s); if this is a plain port, use %s://",
                     detail, endpoint->protocol == PROTOCOL_HTTP ? "http" : "stratum+tcp");

@@ -256,10 +256,12 @@ void session_lost(struct session *session, const char *cause, double now)
         session->shuns_extranonce = !session->shuns_extranonce;
 
     bool is_mute = !connection->heard_json && !session->client->endpoint.tls;
-    client_fail(
-        session->client, "Stratum connection interrupted (%s)%s%s", cause,
-        is_mute ? "; it never spoke stratum, so if this is a TLS port, use stratum+ssl://" : "",
-        connection->stage == STAGE_SUBSCRIBE ? session->dialect->advice_if_turned_away : "");
+    client_fail(session->client, "Stratum connection interrupted (%s)%s%s", cause,
+                is_mute ? "; it never spoke stratum, so if this is a TLS port, use stratum+ssl://, "
+                          "and if it is a node, http://"
+                        : "",
+                connection->stage == STAGE_SUBSCRIBE ? session->dialect->advice_if_turned_away
+                                                     : "");
 }
 
 void session_close(struct session *session)
