@@ -16,10 +16,11 @@ const struct option_row *option_at(size_t position)
 
 const struct option_row *option_named(const char *name, enum command command)
 {
-    const struct option_row *row;
-    for (size_t i = 0; (row = option_at(i)); i++)
-        if (row->commands & FOR(command) && strcmp(row->name, name) == 0)
-            return row;
+    const struct option_group *group;
+    for (size_t i = 0; (group = option_group_at(i)); i++)
+        for (const struct option_row *row = group->rows; row->name; row++)
+            if (row->commands & FOR(command) && strcmp(row->name, name) == 0)
+                return row;
     return NULL;
 }
 

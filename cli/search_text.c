@@ -1,9 +1,9 @@
 /* The three SHA-1 searches: what each reads, and what it does with a solved message. */
 #include <errno.h>
+#include <jansson.h>
 #include <unistd.h>
 
 #include "cli/commands.h"
-#include "cli/report.h"
 #include "cli/search.h"
 #include "search/vault.h"
 #include "util/hex.h"
@@ -32,22 +32,36 @@ static char *solved(const struct search *search, const struct share *share)
     return text_solved(&((const struct text_search *)search)->quarry, share);
 }
 
-static json_t *hex_json(const void *bytes, size_t size)
+static void print_hex_member(const char *key, const void *bytes, size_t size)
 {
     char *hex = NEW(char, 2 * size + 1);
-    json_t *string = json_string(hex_encode(hex, bytes, size));
+    printf("\"%s\":\"%s\"", key, hex_encode(hex, bytes, size));
     free(hex);
-    return string;
 }
 
-/* A result need not be UTF-8, so JSON has it in hex, and as text too where it can. */
+/* A result need not be UTF-8, so JSON has it in hex, and as text too where it can. Hex needs no
+ * escapes, and jansson's search for them would be most of the time that a large commit takes. */
+static void print_json(const struct share *share, const char *result, size_t size)
+{
+    json_t *text = json_stringn(result, size);
+    putchar('{');
+    if (text) {
+        fputs("\"text\":", stdout);
+        json_dumpf(text, stdout, JSON_ENCODE_ANY);
+        putchar(',');
+    }
+    json_decref(text);
+    print_hex_member("hex", result, size);
+    putchar(',');
+    print_hex_member("sha1", share->digest, sizeof share->digest);
+    puts("}");
+}
+
 static void print_result(const struct search *search, const struct share *share, const char *result,
                          size_t size)
 {
     if (search->options->json)
-        report_print_json(json_pack("{s:o*,s:o,s:o}", "text", json_stringn(result, size), "hex",
-                                    hex_json(result, size), "sha1",
-                                    hex_json(share->digest, sizeof share->digest)));
+        print_json(share, result, size);
     else
         fwrite(result, 1, size, stdout);
 }
