@@ -80,6 +80,32 @@ static bool add_flag(struct arguments *arguments, struct setting setting, struct
     return true;
 }
 
+/* Each command has options of its own, so one that is unknown here may be right elsewhere. */
+static const char *help_hint(const struct arguments *arguments)
+{
+    const char *words = arguments->command->words;
+    return words ? options_format(arguments->reading->options,
+                                  "'midstate %s --help' lists those of this command", words)
+                 : "--help lists the options";
+}
+
+/* "'midstate search git' or ...", for the commands whose first word is like `typed`, or NULL. */
+static const char *commands_like(struct options *options, const char *typed)
+{
+    const char *list = NULL;
+    const struct command_row *row;
+    for (size_t i = 0; (row = command_at(i)); i++) {
+        struct suggestion nearest = {.typed = typed};
+        if (row->words)
+            suggestion_offer(&nearest, options_format(options, "%.*s",
+                                                      (int)strcspn(row->words, " "), row->words));
+        if (nearest.name)
+            list = options_format(options, "%s%s'midstate %s'", list ? list : "",
+                                  list ? " or " : "", row->words);
+    }
+    return list;
+}
+
 static bool read_letters(struct arguments *arguments, const char *letters, struct error *error)
 {
     for (; *letters; letters++) {
@@ -88,7 +114,7 @@ static bool read_letters(struct arguments *arguments, const char *letters, struc
             .place = options_format(arguments->reading->options, "-%c", *letters),
         };
         if (!setting.row)
-            return fail(error, "unknown option %s; --help lists the options", setting.place);
+            return fail(error, "unknown option %s; %s", setting.place, help_hint(arguments));
         if (setting.row->value && letters[1])
             setting.value = letters + 1;
         if (!add_flag(arguments, setting, error))
@@ -114,15 +140,18 @@ static bool expand_prefix(const char **name, struct error *error)
     return true;
 }
 
-static bool refuse_name(const char *name, enum command command, struct error *error)
+static bool refuse_name(const struct arguments *arguments, const char *name, struct error *error)
 {
-    const struct option_row *nearest = option_nearest(name, command);
+    const struct option_row *nearest = option_nearest(name, arguments->command->command);
     int shown = showable_length(name);
     const char *cut = name[shown] ? "..." : "";
     if (nearest)
         return fail(error, "unknown option --%.*s%s; did you mean --%s?", shown, name, cut,
                     nearest->name);
-    return fail(error, "unknown option --%.*s%s; --help lists the options", shown, name, cut);
+    const char *commands = commands_like(arguments->reading->options, name);
+    if (commands && !arguments->command->words)
+        return fail(error, "unknown option --%.*s%s; did you mean %s?", shown, name, cut, commands);
+    return fail(error, "unknown option --%.*s%s; %s", shown, name, cut, help_hint(arguments));
 }
 
 static bool read_long(struct arguments *arguments, const char *word, struct error *error)
@@ -137,7 +166,7 @@ static bool read_long(struct arguments *arguments, const char *word, struct erro
         return false;
     setting.row = option_find(name, options->command, &setting.alone);
     if (!setting.row)
-        return refuse_name(name, options->command, error);
+        return refuse_name(arguments, name, error);
     setting.place = options_format(options, "--%s", name);
     return add_flag(arguments, setting, error);
 }
@@ -148,17 +177,14 @@ static bool read_stray(struct arguments *arguments, const char *word, struct err
     int position = arguments->next - 1;
     if (strncmp(word, "\u2013", 3) == 0 || strncmp(word, "\u2014", 3) == 0)
         return fail(error, "argument %d begins with a typographic dash; type - or --", position);
-    struct suggestion nearest = {.typed = word};
-    const struct command_row *row;
-    for (size_t i = 0; (row = command_at(i)); i++)
-        if (row->words)
-            suggestion_offer(&nearest, options_format(arguments->reading->options, "%.*s",
-                                                      (int)strcspn(row->words, " "), row->words));
-    if (nearest.name)
-        return fail(error,
-                    "argument %d is no option or whole command; did you mean 'midstate %s ...'? "
-                    "--help lists the commands",
-                    position, nearest.name);
+    const struct option_row *flag = option_named(word, COMMAND_MINE);
+    if (position == 1 && flag && !flag->value)
+        return fail(error, "argument 1 is no command; did you mean --%s?", flag->name);
+    const char *commands = commands_like(arguments->reading->options, word);
+    if (commands)
+        return fail(error, "argument %d is %s; did you mean %s?", position,
+                    position == 1 ? "not a whole command" : "no option, and a command comes first",
+                    commands);
     reading_note(arguments->reading,
                  "Ignoring argument %d, which is not an option. Quote a value that has spaces.",
                  position);

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 #include <signal.h>
+#include <unistd.h>
 
 #include "cli/commands.h"
 #include "cli/devices.h"
@@ -61,7 +62,7 @@ static enum exit_status hash_all(const struct options *options, struct hash_inpu
     on_cpu.backends = "cpu";
     enum exit_status status = hash_on(&on_cpu, input, isnan(input->expected) ? small : INFINITY);
     bool has_more = !input->is_over && !input->is_unwanted && !input->stop->requested;
-    return has_more ? hash_on(options, input, INFINITY) : status;
+    return status == EXIT_OK && has_more ? hash_on(options, input, INFINITY) : status;
 }
 
 enum exit_status command_hash(const struct options *options, const struct stop *stop)
@@ -69,6 +70,10 @@ enum exit_status command_hash(const struct options *options, const struct stop *
     double started_at = clock_now();
     struct hash_input input;
     struct error error;
+    if (options->hash.raw && isatty(STDOUT_FILENO)) {
+        fail(&error, "--raw would write bytes to the terminal; send them to a file or a pipe");
+        return complain(options, EXIT_USAGE, &error);
+    }
     if (!hash_input_open(&input, options, stop, &error))
         return complain(options, EXIT_USAGE, &error);
     signal(SIGPIPE, SIG_IGN);

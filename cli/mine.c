@@ -143,6 +143,17 @@ static enum exit_status run(struct rig *rig, char **argv)
     return status;
 }
 
+/* Some pools take an empty login, and keep what it earns. */
+static void warn_of_missing_users(const struct options *options)
+{
+    for (size_t i = 0; i < options->pool_count; i++) {
+        const struct pool_config *pool = &options->pools[i];
+        if (pool->endpoint.protocol == PROTOCOL_STRATUM && !*pool->user)
+            log_warning(&options->log, "%s has no user, so it cannot tell whom to pay; give -u",
+                        endpoint_url(&pool->endpoint).text);
+    }
+}
+
 static enum exit_status start_and_run(const struct options *options, struct stop *stop, char **argv)
 {
     struct snapshot *earlier = restart_take_counts(argv);
@@ -155,6 +166,7 @@ static enum exit_status start_and_run(const struct options *options, struct stop
         return status;
     }
     rig_introduce(&devices, &options->log);
+    warn_of_missing_users(options);
 
     struct rig rig = {.options = options,
                       .devices = &devices,

@@ -75,8 +75,10 @@ static bool read_settings(struct reading *reading, struct error *error)
         return !format || setting_apply(format, options, NULL, error);
     }
     const struct setting *config = flag_given(reading, "config");
+    if (config && !*config->value)
+        return fail(error, "%s: the value is empty", config->place);
     if (config && !(setting_apply(config, options, NULL, error) &&
-                    config_read(reading, config->value, error)))
+                    config_read(reading, options->config_file, error)))
         return false;
     note_overrides(reading, &reading->file);
     if (reading->line.pool_count == 0)

@@ -2,6 +2,7 @@
 
 #include <curl/curl.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -9,6 +10,16 @@
 #include "util/suggest.h"
 
 enum { VALUE_LENGTH_MAX = 4096, LEAST_FIXED_INTENSITY = 8 };
+
+/* No shell expands the ~ of a path in the config file, or in --name=~/path. */
+static const char *with_home(const struct setting *setting, struct options *options)
+{
+    const char *kind = setting->row->value, *home = getenv("HOME");
+    bool is_path = kind && (strcmp(kind, "FILE") == 0 || strcmp(kind, "DIR") == 0);
+    return is_path && home && strncmp(setting->value, "~/", 2) == 0
+               ? options_format(options, "%s%s", home, setting->value + 1)
+               : setting->value;
+}
 
 bool setting_apply(const struct setting *setting, struct options *options, struct pool_draft *pool,
                    struct error *error)
@@ -18,7 +29,7 @@ bool setting_apply(const struct setting *setting, struct options *options, struc
         return fail(error, "%s: the value is over %d bytes long", setting->place, VALUE_LENGTH_MAX);
     char *owner = row->scope == SCOPE_PROGRAM ? (char *)options : (char *)pool;
     struct assignment to = {setting, options, pool, owner + row->offset};
-    return row->set(&to, setting->value, error) ||
+    return row->set(&to, with_home(setting, options), error) ||
            fail(error, "%s: %s", setting->place, error->text);
 }
 
@@ -179,6 +190,9 @@ bool set_algo(const struct assignment *to, const char *value, struct error *erro
     const char *name = options_format(to->options, "%.*s", (int)strcspn(value, ":"), value);
     const struct algo *algo = algo_find(name);
     *(const struct algo **)to->field = algo;
+    /* To a miner sha256 means sha256d, but not to someone who wants digests. */
+    if (algo && to->options->command == COMMAND_HASH && strcasecmp(name, algo->name) != 0)
+        return fail(error, "hash has no '%s'; write %s if you mean that", name, algo->name);
     if (algo || is_among(name, (const char *[]){"auto", "all", NULL}))
         return true;
     struct suggestion nearest = {.typed = name};

@@ -112,6 +112,7 @@ def test_no_records_are_no_digests(miner):
 
 @pytest.mark.parametrize("arguments, cause", [
     (["--size", 55], "name the hash with -a"),
+    (["-a", "sha256", "--nonces", "0:1", HEADER], "no 'sha256'; write sha256d"),
     (["-a", "sha1"], "either --size BYTES.* or --nonces"),
     (["-a", "sha1", "--size", 80, "--nonces", "0:1", HEADER], "either --size"),
     (["-a", "sha1", "--size", 0], "from 1 to 1024"),
