@@ -6,6 +6,7 @@
 
 #include "util/hex.h"
 #include "util/memory.h"
+#include "util/thread.h"
 
 /* A GPU wants a long launch, and a core what its cache holds. */
 static const double GPU_BATCH_BYTES = 64 << 20, CPU_BATCH_BYTES = 256 << 10;
@@ -226,8 +227,7 @@ static void run_workers(struct stream *stream, struct station *stations, size_t 
         for (unsigned n = 0; n < stations[i].worker_count && !stream->abandoned; n++)
             equip(end++, stream, &stations[i]);
     for (struct worker *worker = workers; worker < end; worker++)
-        if (pthread_create(&worker->thread, NULL, work, worker) != 0)
-            abort();
+        thread_start(&worker->thread, work, worker);
     for (struct worker *worker = workers; worker < end; worker++)
         pthread_join(worker->thread, NULL);
     for (struct worker *worker = workers; worker < end; worker++)

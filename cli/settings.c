@@ -64,11 +64,12 @@ int showable_length(const char *name)
     while (length < 40 && (isalnum((unsigned char)name[length]) || name[length] == '-'))
         length++;
     /* "--passhunter2" has lost its space. A short tail is only a slip, as in "--password". */
-    const struct option_row *row;
-    for (size_t i = 0; (row = option_at(i)); i++) {
-        int stem = (int)strlen(row->name);
-        if (row->secret && length > stem + 4 && strncmp(name, row->name, stem) == 0)
-            return stem;
-    }
+    const struct option_group *group;
+    for (size_t i = 0; (group = option_group_at(i)); i++)
+        for (const struct option_row *row = group->rows; row->name; row++) {
+            int stem = (int)strlen(row->name);
+            if (row->secret && length > stem + 4 && strncmp(name, row->name, stem) == 0)
+                return stem;
+        }
     return length;
 }

@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "util/thread.h"
+
 /* Sent to the listener alone, to end it. */
 #define RELEASE SIGRTMIN
 
@@ -45,8 +47,7 @@ void stop_listen(struct stop *stop)
     sigset_t signals = listeners_signals();
     pthread_sigmask(SIG_BLOCK, &signals, NULL);
     *stop = (struct stop){.is_listening = true};
-    if (pthread_create(&stop->listener, NULL, listen_for_signals, stop) != 0)
-        abort();
+    thread_start(&stop->listener, listen_for_signals, stop);
 }
 
 bool stop_release(struct stop *stop)
