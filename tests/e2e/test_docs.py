@@ -1,4 +1,4 @@
-"""The manual's own commands, run as they are written but for their placeholders."""
+"""The manual's own commands, run as they are written but for their placeholders; and its links."""
 
 import os
 import re
@@ -150,3 +150,20 @@ def test_an_example_works(command, shell, make_pool, authority, tmp_path):
 def test_every_page_with_examples_gives_some():
     assert {example.id.partition(".")[0] for example in EXAMPLES} >= {
         "README", "check", "hash", "monitoring", "options", "pools", "search", "solo", "tuning"}
+
+
+def anchors_of(page):
+    return {re.sub(r"[^\w\- ]", "", heading.lower()).replace(" ", "-")
+            for heading in re.findall(r"(?m)^#+ (.*)", page.read_text())}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_resolve(page):
+    for link in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text()):
+        name, _, anchor = link.partition("#")
+        target = page.parent / name if name else page
+        assert target.exists() and (not anchor or anchor in anchors_of(target)), link
+
+
+def test_the_readme_leads_to_every_page():
+    assert all(f"(docs/{page.name})" in PAGES[0].read_text() for page in PAGES[1:])
