@@ -145,11 +145,6 @@ static void watch(struct check *check, const struct stop *stop)
     progress_clear(&check->progress);
 }
 
-static bool was_cut_short(const struct examinee *examinee)
-{
-    return !examinee->report.is_over && examinee->report.rounds == 0;
-}
-
 static enum exit_status status_of(const struct check *check)
 {
     enum exit_status status = EXIT_OK;
@@ -158,7 +153,7 @@ static enum exit_status status_of(const struct check *check)
             enum grade grade = examinee->report.finding[test].grade;
             if (grade == GRADE_WRONG || grade == GRADE_FAULT)
                 return EXIT_DEVICE_FAULT;
-            if (grade == GRADE_UNABLE || was_cut_short(examinee))
+            if (grade == GRADE_UNABLE)
                 status = EXIT_START_UP;
         }
     return status;
@@ -174,7 +169,7 @@ static enum exit_status run_exams(struct check *check, const struct stop *stop)
 
     bool can_join = true;
     for (struct examinee *examinee = check->examinees; examinee < check->end; examinee++) {
-        if (was_cut_short(examinee))
+        if (!examinee->report.is_over && examinee->report.rounds == 0)
             log_warning(&check->options->log, "%s was stopped before it had run every test",
                         device_label(examinee->plan.info).text);
         check_print(check->options, examinee);
