@@ -1,42 +1,29 @@
 /* One kernel in one variant. The host puts the kernel's header before this file. */
 
-/* `found` is a struct candidates. False once there is no more room. */
-HASH_FN bool report(JOB_SPACE const struct opencl_scan *scan, __global u32 *found, u32 index)
+struct finds {
+    JOB_SPACE const struct opencl_scan *scan;
+    __global u32 *found; /* a struct candidates */
+};
+
+HASH_FN bool report(struct finds finds, u32 index)
 {
-    if (index < scan->first || index > scan->last)
+    if (index < finds.scan->first || index > finds.scan->last)
         return true;
-    u32 slot = atomic_inc(found);
+    u32 slot = atomic_inc(finds.found);
     if (slot < CANDIDATES_MAX)
-        found[1 + slot] = index;
+        finds.found[1 + slot] = index;
     return slot < CANDIDATES_MAX;
 }
 
+#include "algos/rounds/search.h"
+
 HASH_FN void search(JOB_SPACE const struct opencl_scan *scan, __global u32 *found)
 {
-    JOB_SPACE const kernel_job *job = (JOB_SPACE const kernel_job *)scan->job;
-    const struct mix mix = {SUMS, SHIFTS, scan->power};
+    const struct mix mix = {SUMS, SHIFTS, scan->power, 0};
+    const struct finds finds = {scan, found};
     const u32 number = scan->first / RUN_STEPS + (u32)get_global_id(0);
-    if (number > scan->last / RUN_STEPS)
-        return;
-    struct run run;
-    run_begin(&run, job, number * RUN_STEPS);
-#pragma unroll 1
-    for (u32 turn = 0; turn < RUN_STEPS / WAYS; turn++) {
-        u32 tested[WAYS];
-        bool any = false;
-        UNROLL
-        for (int way = 0; way < WAYS; way++) {
-            tested[way] = run_step(&run, job, turn * WAYS | way, mix);
-            any |= tested[way] == 0;
-        }
-        if (__builtin_expect(!any, 1))
-            continue;
-        /* Leaving keeps the count from wrapping. */
-        UNROLL
-        for (int way = 0; way < WAYS; way++)
-            if (tested[way] == 0 && !report(scan, found, number * RUN_STEPS + turn * WAYS + way))
-                return;
-    }
+    if (number <= scan->last / RUN_STEPS)
+        search_run((JOB_SPACE const kernel_job *)scan->job, number * RUN_STEPS, WAYS, mix, finds);
 }
 
 #define SCAN_KERNEL __kernel __attribute__((reqd_work_group_size(GROUP_SIZE, 1, 1)))

@@ -2,7 +2,8 @@
 #include "algos/rounds/blake256.h"
 
 #define RUN_STEPS 128
-#define KERNEL_MIXES(MIX) MIX("imad+24", 1, 24, 1, 8) MIX("imad", 1, 0, 1, 8)
+#define KERNEL_MIXES(MIX) \
+    MIX("imad+23", 1, 23, 1, 8) MIX("imad+24", 1, 24, 1, 8) MIX("imad", 1, 0, 1, 8)
 
 typedef struct blake256_job kernel_job;
 #include "algos/rounds/counting.h"

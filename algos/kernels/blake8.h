@@ -2,7 +2,8 @@
 #include "algos/rounds/blake256.h"
 
 #define RUN_STEPS 128
-#define KERNEL_MIXES(MIX) \
+#define KERNEL_MIXES(MIX)         \
+    MIX("imad+24x2", 1, 24, 2, 8) \
     MIX("imad+26", 1, 26, 1, 8) MIX("imad+28x2", 1, 28, 2, 8) MIX("imad", 1, 0, 1, 8)
 
 typedef struct blake256_job kernel_job;

@@ -2,7 +2,8 @@
 #include "algos/rounds/blake3.h"
 
 #define RUN_STEPS 128
-#define KERNEL_MIXES(MIX) MIX("imad+30", 1, 30, 1, 8) MIX("imad", 1, 0, 1, 8)
+#define KERNEL_MIXES(MIX) \
+    MIX("imad+27x2", 1, 27, 2, 8) MIX("imad+30", 1, 30, 1, 8) MIX("imad", 1, 0, 1, 8)
 
 typedef struct blake3_job kernel_job;
 #include "algos/rounds/counting.h"

@@ -5,7 +5,7 @@
 #include "algos/rounds/sha1.h"
 
 #define RUN_STEPS 256
-#define KERNEL_MIXES(MIX) MIX("imadx2", 1, 0, 2, 2)
+#define KERNEL_MIXES(MIX) MIX("imad+4x2", 1, 4, 2, 2) MIX("imadx2", 1, 0, 2, 2)
 
 /* The digest's last word is known four rounds before the end. */
 enum { SHA1_NONCE = 3, SHA1_ROUNDS = 76, SHA1_STEP_BITS = 8 };
@@ -51,7 +51,7 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
     for (int t = SHA1_NONCE; t < SHA1_ROUNDS; t++) {
         int moves = lowest_bit[t] != 0;
         if (t >= 16 && moves)
-            run->w[t] ^= IS_KNOWN_ODD(step) ? lowest_bit[t] : flips[t - 16];
+            run->w[t] ^= mix.is_odd_step ? lowest_bit[t] : flips[t - 16];
         sha1_round(s, t, run->w[t] + SPLAT(sha1_k(t)), moves, t - SHA1_NONCE, mix);
     }
     return (ROTL(s[0], 30) + job->midstate_4) & job->zero_bits;

@@ -2,7 +2,8 @@
 #include "algos/rounds/sha256.h"
 
 #define RUN_STEPS 64
-#define KERNEL_MIXES(MIX) MIX("imad+6", 1, 6, 1, 6) MIX("imad", 1, 0, 1, 6)
+#define KERNEL_MIXES(MIX) \
+    MIX("imad+20", 1, 20, 1, 3) MIX("imad+6", 1, 6, 1, 4) MIX("imad", 1, 0, 1, 6)
 
 /* From word 34 on, every term of the header's schedule moves with the nonce. */
 enum { SHA256D_NONCE = 3, SHA256D_ALL_MOVE = 34 };
@@ -68,6 +69,7 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
 {
     const u32 iv[8] = {SHA256_IV};
     word s[8];
+    KEEP_TOGETHER(); /* the loop is longer than an NVIDIA GPU's cache of instructions */
     /* The last three rounds only pass the fifth word of the state along to the eighth. */
     sha256d_rounds(s, job, run_index_swapped(run, step), 61, mix);
     return (s[4] + iv[7]) & job->zero_bits;

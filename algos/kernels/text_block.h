@@ -3,7 +3,8 @@
 #include "algos/rounds/sha1.h"
 
 #define RUN_STEPS 256
-#define KERNEL_MIXES(MIX) MIX("imadx4", 1, 0, 4, 2) MIX("imadx2", 1, 0, 2, 2)
+#define KERNEL_MIXES(MIX) \
+    MIX("imad+3x4", 1, 3, 4, 2) MIX("imadx4", 1, 0, 4, 2) MIX("imadx2", 1, 0, 2, 2)
 
 /* The index fills the bytes from TEXT_INDEX_AT on, so a step changes only the last free word. */
 enum { TEXT_INDEX_AT = 46, TEXT_RUN_WORD = 11, TEXT_STEP_WORD = 13, TEXT_STEP_BITS = 8 };
@@ -57,7 +58,7 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
     UNROLL
     for (int t = TEXT_STEP_WORD; t < 80; t++) {
         if (lowest_bit[t] != 0)
-            run->w[t] ^= IS_KNOWN_ODD(step) ? lowest_bit[t] : flips[t];
+            run->w[t] ^= mix.is_odd_step ? lowest_bit[t] : flips[t];
         sha1_round(s, t, run->w[t] + sha1_k(t), 1, t - TEXT_STEP_WORD, mix);
     }
     return (s[0] + job->offset) & job->mask;

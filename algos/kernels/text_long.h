@@ -5,7 +5,8 @@
 #include "algos/rounds/sha1.h"
 
 #define RUN_STEPS 128
-#define KERNEL_MIXES(MIX) MIX("imadx2", 1, 0, 2, 2) MIX("imadx4", 1, 0, 4, 2)
+#define KERNEL_MIXES(MIX) \
+    MIX("imad+5x2", 1, 5, 2, 2) MIX("imadx4", 1, 0, 4, 2) MIX("imadx2", 1, 0, 2, 2)
 
 /* A run's number fills the last block's bytes from the first of this word up to TEXT_RUN_END. With
  * fewer letters it would need an earlier word, and every hash more rounds. */
@@ -56,7 +57,7 @@ HASH_FN word run_step(struct run *run, JOB_SPACE const kernel_job *job, u32 step
     UNROLL
     for (int t = TEXT_RUN_WORD + 2; t < 80; t++) {
         word logic = sha1_logic(s, t);
-        sha1_advance(s, sum(sum(s[4], run->input[t], mix), logic, mix));
+        sha1_advance(s, t, sum(sum(s[4], run->input[t], mix), logic, mix), mix);
     }
     return (s[0] + row->offset) & job->mask;
 }

@@ -48,7 +48,7 @@ HASH_FN void blake_xor_rotate(struct blake_state *s, int to, int from, int bits,
     if (!blake_does(s, to, from))
         return;
     word x = s->unrotated[to] = s->v[to] ^ s->v[from];
-    s->v[to] = bits == 16 ? swap_halves(x, nth, mix) : ROTR(x, bits);
+    s->v[to] = bits == 16 ? add_rotated(SPLAT(0), x, 16, nth, mix) : ROTR(x, bits);
 }
 
 /* `input_moves` says whether the input changes with the index. */
@@ -76,11 +76,11 @@ HASH_FN void blake_half(struct blake_state *s, int round, int nth, word input, i
     blake_xor_rotate(s, b, c, nth % 2 ? 7 : 12, 0, mix);
 }
 
-/* In the last round many rotations feed one sum alone, and left to itself, the compiler makes
- * the two a single instruction. */
-HASH_FN struct mix blake_mix(int round, int rounds, struct mix mix)
+/* In every fourth half of the last round, rotations feed one sum and nothing else that is tested.
+ * Left to itself, the compiler makes the two a single instruction. */
+HASH_FN struct mix blake_mix(int round, int rounds, int nth, struct mix mix)
 {
-    mix.sums &= round < rounds - 1;
+    mix.sums &= round < rounds - 1 || nth % 4 != 1;
     return mix;
 }
 

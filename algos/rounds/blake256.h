@@ -25,13 +25,14 @@ HASH_FN word blake256_input(JOB_SPACE const struct blake256_job *job, word nonce
 }
 
 HASH_FN void blake256_round(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
-                            word nonce, int round, struct mix mix)
+                            word nonce, int round, int rounds, struct mix mix)
 {
     const unsigned char sigma[10][16] = {BLAKE256_SIGMA};
     UNROLL
     for (int nth = 0; nth < 16; nth++) {
         int i = sigma[round % 10][nth], j = sigma[round % 10][nth ^ 1];
-        blake_half(s, round, nth, blake256_input(job, nonce, i, j), i == BLAKE256_NONCE, mix);
+        blake_half(s, round, nth, blake256_input(job, nonce, i, j), i == BLAKE256_NONCE,
+                   blake_mix(round, rounds, nth, mix));
     }
 }
 
@@ -43,8 +44,7 @@ HASH_FN void blake256_round(struct blake_state *s, JOB_SPACE const struct blake2
 HASH_FN void blake256_rounds(struct blake_state *s, JOB_SPACE const struct blake256_job *job,
                              word nonce, int rounds, struct mix mix)
 {
-#define ROUND(n) \
-    ((n) < rounds ? blake256_round(s, job, nonce, n, blake_mix(n, rounds, mix)) : (void)0)
+#define ROUND(n) ((n) < rounds ? blake256_round(s, job, nonce, n, rounds, mix) : (void)0)
     BLAKE256_EACH_ROUND(ROUND);
 #undef ROUND
 }

@@ -6,6 +6,7 @@
 
 /* The words of that block: its nonce, the last of its extra data, and how many are not padding. */
 enum { BLAKE3_NONCE = 3, BLAKE3_LAST_EXTRA = 11, BLAKE3_WORDS = 13 };
+enum { BLAKE3_ROUNDS = 7 };
 
 struct blake3_job {
     u32 v[16]; /* the state, as far as the host takes it */
@@ -17,7 +18,7 @@ struct blake3_job {
 HASH_FN void blake3_round(struct blake_state *s, JOB_SPACE const struct blake3_job *job, word index,
                           int counter, int round, struct mix mix)
 {
-    const unsigned char schedule[7][16] = {
+    const unsigned char schedule[BLAKE3_ROUNDS][16] = {
         {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
         {2, 6, 3, 10, 7, 0, 4, 13, 1, 11, 12, 5, 9, 14, 15, 8},
         {3, 4, 10, 12, 13, 2, 7, 14, 6, 5, 9, 0, 11, 15, 8, 1},
@@ -30,7 +31,7 @@ HASH_FN void blake3_round(struct blake_state *s, JOB_SPACE const struct blake3_j
     for (int nth = 0; nth < 16; nth++) {
         int i = schedule[round][nth];
         word input = i == counter ? index : SPLAT(i < BLAKE3_WORDS ? job->message[i] : 0);
-        blake_half(s, round, nth, input, i == counter, mix);
+        blake_half(s, round, nth, input, i == counter, blake_mix(round, BLAKE3_ROUNDS, nth, mix));
     }
 }
 
@@ -38,10 +39,10 @@ HASH_FN void blake3_round(struct blake_state *s, JOB_SPACE const struct blake3_j
 HASH_FN void blake3_rounds(struct blake_state *s, JOB_SPACE const struct blake3_job *job,
                            word index, int counter, struct mix mix)
 {
-#define ROUND(n) blake3_round(s, job, index, counter, n, blake_mix(n, 7, mix))
+#define ROUND(n) blake3_round(s, job, index, counter, n, mix)
 #ifdef __CUDACC__
     UNROLL
-    for (int round = 0; round < 7; round++)
+    for (int round = 0; round < BLAKE3_ROUNDS; round++)
         ROUND(round);
 #else
     ROUND(0), ROUND(1), ROUND(2), ROUND(3), ROUND(4), ROUND(5), ROUND(6);

@@ -64,7 +64,7 @@ HASH_FN void digest_columns(const struct batch *batch, GLOBAL u32 *digests,
 #ifdef ROUTINE
 ROUTINE(const struct batch batch, GLOBAL u32 *digests, GLOBAL const u32 *records)
 {
-    const struct mix mix = {HAS_TWO_PIPES, HAS_TWO_PIPES ? DIGEST_SHIFTS : 0, batch.power};
+    const struct mix mix = {HAS_TWO_PIPES, HAS_TWO_PIPES ? DIGEST_SHIFTS : 0, batch.power, 0};
     u32 column = GRID_BLOCK * DIGEST_RUN * BLOCK_THREADS + BLOCK_THREAD;
 #pragma unroll 1
     for (u32 n = 0; n < DIGEST_RUN && column < batch.count; n++, column += BLOCK_THREADS)

@@ -37,10 +37,10 @@ HASH_FN word sha1_logic(const word *s, int t)
 }
 
 /* `total` is the sum of the round's logic, its input and the state's last word. */
-HASH_FN void sha1_advance(word *s, word total)
+HASH_FN void sha1_advance(word *s, int t, word total, struct mix mix)
 {
     word a = s[0], b = s[1], c = s[2], d = s[3];
-    s[0] = ROTL(a, 5) + total; /* one instruction on NVIDIA's GPUs */
+    s[0] = add_rotated(total, a, 5, t, mix);
     s[1] = a;
     s[2] = ROTL(b, 30);
     s[3] = c;
@@ -53,7 +53,7 @@ HASH_FN void sha1_round(word *s, int t, word input, int input_moves, int age, st
 {
     word f = sha1_logic(s, t);
     mix = mix_if(age >= 5, mix);
-    sha1_advance(s, sum(f, sum(s[4], input, mix_if(input_moves, mix)), mix));
+    sha1_advance(s, t, sum(f, sum(s[4], input, mix_if(input_moves, mix)), mix), mix);
 }
 
 #endif

@@ -16,27 +16,41 @@ HASH_FN int sha256_moves(const struct sha256_schedule *schedule, int t)
     return (schedule->moving >> t % 16 & 1) != 0;
 }
 
+/* For the multiplier, σ1 is turned by one bit: it can make two of the three terms then, and σ0
+ * needs the other anyway. */
+HASH_FN word sha256_add_small_sigma_1(word total, word x, struct mix mix)
+{
+    if (!mix.shifts)
+        return sum(XOR3(ROTR(x, 17), ROTR(x, 19), x >> 10), total, mix);
+    word low = add_high_half(SPLAT(0), add_low_half(SPLAT(0), x, 6, mix), 1, mix);
+    word turned = XOR3(add_rotated_by_multiplier(SPLAT(0), x, 16, mix), ROTR(x, 18),
+                       add_high_half(low, x, 7, mix));
+    return ROTR(turned, 1) + total;
+}
+
 /* Word t is a sum of four terms. This adds up those that move, or those that do not. */
 HASH_FN word sha256_terms(const struct sha256_schedule *schedule, int t, int moving, struct mix mix)
 {
-    const int from[4] = {t - 16, t - 7, t - 15, t - 2};
-    word x = schedule->w[from[2] % 16], y = schedule->w[from[3] % 16];
-    mix = mix_if(moving, mix);
-    const word term[4] = {schedule->w[from[0] % 16], schedule->w[from[1] % 16],
-                          XOR3(ROTR(x, 7), ROTR(x, 18), shift_right(x, 3, 2 * t, mix)),
-                          XOR3(ROTR(y, 17), ROTR(y, 19), shift_right(y, 10, 2 * t + 1, mix))};
+    const int from[3] = {t - 16, t - 7, t - 15};
+    word x = schedule->w[from[2] % 16];
+    const word term[3] = {schedule->w[from[0] % 16], schedule->w[from[1] % 16],
+                          XOR3(ROTR(x, 7), ROTR(x, 18), x >> 3)};
     word total = SPLAT(0);
     int added = 0;
+    mix = mix_if(moving, mix);
     UNROLL
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < 3; i++)
         if (sha256_moves(schedule, from[i]) == moving)
             total = sum(term[i], total, mix_if(added++, mix));
-    return total;
+    if (sha256_moves(schedule, t - 2) != moving)
+        return total;
+    mix.sums &= added > 0;
+    return sha256_add_small_sigma_1(total, schedule->w[(t - 2) % 16], mix);
 }
 
 HASH_FN word sha256_still_terms(const struct sha256_schedule *schedule, int t)
 {
-    const struct mix plain = {0, 0, 0};
+    const struct mix plain = {0, 0, 0, 0};
     return sha256_terms(schedule, t, 0, plain);
 }
 
@@ -60,10 +74,9 @@ HASH_FN void sha256_round(word s[8], const struct sha256_schedule *schedule, int
 
     word t1 = sum(schedule->w[t % 16] + SPLAT(k[t]), h, mix_if(input_moves, far));
     t1 = sum(CHOOSE(e, f, g), t1, input_moves ? near : far);
-    /* Each big sigma is turned so that it ends in a rotation: on NVIDIA's GPUs, that and the
-     * addition after it are one instruction. */
-    word sigma_1 = XOR3(ROTR(e, 5), ROTR(e, 19), e), sigma_0 = XOR3(ROTR(a, 11), ROTR(a, 20), a);
-    t1 += ROTR(sigma_1, 6);
+    /* Each big sigma is turned so that it ends in a rotation, which the addition takes in. */
+    word sigma_1 = XOR3(ROTR(e, 13), ROTR(e, 18), e), sigma_0 = XOR3(ROTR(a, 11), ROTR(a, 20), a);
+    t1 = add_rotated(t1, sigma_1, 7, t, near);
     s[0] = sum(MAJORITY(a, b, c), t1, near) + ROTR(sigma_0, 2), s[1] = a, s[2] = b, s[3] = c;
     s[4] = sum(t1, d, far), s[5] = e, s[6] = f, s[7] = g;
 }

@@ -40,9 +40,9 @@ typedef u32 word;
 #define TRAILING_ZEROS(scalar) __builtin_ctz(scalar)
 #endif
 
-/* A device that takes steps in pairs knows the odd ones while it compiles. */
-#ifndef IS_KNOWN_ODD
-#define IS_KNOWN_ODD(step) 0
+/* A hint that threads should wait for each other here, and then fetch the same instructions. */
+#ifndef KEEP_TOGETHER
+#define KEEP_TOGETHER()
 #endif
 
 #ifndef XOR3
@@ -62,26 +62,23 @@ struct mix {
     int sums;                   /* whether to add by multiplying by 1 */
     int shifts;                 /* how many to move, of every MIX_SHIFTS that can be */
     JOB_SPACE const u32 *power; /* power[n] is 2^n, but the compiler must not know */
+    int is_odd_step;            /* known while compiling, where steps are taken in pairs */
 };
 
 enum { MIX_SHIFTS = 32 };
 
 HASH_FN struct mix mix_if(int condition, struct mix mix)
 {
-    struct mix chosen = {condition ? mix.sums : 0, condition ? mix.shifts : 0, mix.power};
-    return chosen;
+    if (!condition)
+        mix.sums = mix.shifts = 0;
+    return mix;
 }
 
-/* Spreads the moved shifts evenly. */
-HASH_FN int moves_shift(int nth, struct mix mix)
-{
-    return nth * mix.shifts % MIX_SHIFTS < mix.shifts;
-}
-
+/* The multiplier's two instructions. The second weighs each half of x by a byte of `factors`. */
 #ifndef MULTIPLY_ADD
 #define MULTIPLY_ADD(x, factor, y) ((x) * (factor) + (y))
-#define HIGH_HALF(x, power) ((x) >> 16)
-#define SHIFT_BY_MULTIPLYING(x, bits, power) ((x) >> (bits))
+#define WEIGH_HALVES(x, factors, y) \
+    ((x) % 65536 * ((factors) % 256) + (x) / 65536 * ((factors) / 256) + (y))
 #endif
 
 /* For two words that both change with the index. Add any other with +: the multiplier takes one
@@ -91,15 +88,31 @@ HASH_FN word sum(word x, word y, struct mix mix)
     return mix.sums ? MULTIPLY_ADD(x, mix.power[0], y) : x + y;
 }
 
-HASH_FN word swap_halves(word x, int nth, struct mix mix)
+/* y plus that half of x, moved up by at most 7 bits. Every shift to the right is made of these: a
+ * multiplication's high word would do in one, but costs the other pipe as much as the shift. */
+HASH_FN word add_low_half(word y, word x, int up, struct mix mix)
 {
-    return moves_shift(nth, mix) ? MULTIPLY_ADD(x, mix.power[16], HIGH_HALF(x, mix.power))
-                                 : ROTR(x, 16);
+    return WEIGH_HALVES(x, mix.power[up], y);
 }
 
-HASH_FN word shift_right(word x, int bits, int nth, struct mix mix)
+HASH_FN word add_high_half(word y, word x, int up, struct mix mix)
 {
-    return moves_shift(nth, mix) ? SHIFT_BY_MULTIPLYING(x, bits, mix.power) : x >> bits;
+    return WEIGH_HALVES(x, mix.power[8 + up], y);
+}
+
+/* y + ROTL(x, bits), in two instructions for 16 bits, and in three for at most 7. */
+HASH_FN word add_rotated_by_multiplier(word y, word x, int bits, struct mix mix)
+{
+    word top = bits == 16 ? x : add_high_half(SPLAT(0), x, bits, mix);
+    return MULTIPLY_ADD(x, mix.power[bits], add_high_half(y, top, 0, mix));
+}
+
+/* The same, for the nth of a hash's rotations. Those that the mix moves are spread evenly, and
+ * each of the others is one instruction on NVIDIA's GPUs, addition and all. */
+HASH_FN word add_rotated(word y, word x, int bits, int nth, struct mix mix)
+{
+    int moves = nth * mix.shifts % MIX_SHIFTS < mix.shifts;
+    return moves ? add_rotated_by_multiplier(y, x, bits, mix) : ROTL(x, bits) + y;
 }
 
 #endif
