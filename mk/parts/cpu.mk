@@ -7,8 +7,13 @@ OBJECTS += $(BUILD)/cpu/cpu.o
 ifneq ($(filter x86_64-%,$(shell $(CC) -dumpmachine)),)
 CPU_SETS += avx2 avx512
 OBJECTS += $(BUILD)/cpu/sha_instructions.o
-# GCC builds each constant with a vector instruction, where a load would be free.
-SCAN_TUNING := $(if $(findstring clang,$(shell $(CC) --version)),,-mtune-ctrl=^inter_unit_moves_to_vec)
+ifeq ($(findstring clang,$(shell $(CC) --version)),)
+# GCC would build each constant with a vector instruction, where a load is free, and would reorder
+# sums so that each round waits longer for the last.
+SCAN_TUNING := -mtune-ctrl=^inter_unit_moves_to_vec -fno-tree-reassoc -fno-tree-ter
+# AVX2's rotations make long chains, and more of them must be interleaved to fill its three ports.
+SCAN_TUNING_avx2 := -fschedule-insns -fsched-pressure
+endif
 endif
 CPU_FLAGS_avx2 := -mavx2
 CPU_FLAGS_avx512 := -mavx512f
@@ -23,5 +28,5 @@ OBJECTS += $(CPU_SCANS)
 $(CPU_SCANS): $(BUILD)/cpu/%.o: cpu/scan.c
 	@mkdir -p $(@D)
 	@echo "  CC    $< ($(*F), $(*D))"
-	@$(COMPILE) $(KERNEL_CFLAGS) $(SCAN_TUNING) $(CPU_FLAGS_$(*D)) \
+	@$(COMPILE) $(KERNEL_CFLAGS) $(SCAN_TUNING) $(SCAN_TUNING_$(*D)) $(CPU_FLAGS_$(*D)) \
 	    -DINSTRUCTIONS=$(*D) -DKERNEL=$(*F) -c $< -o $@

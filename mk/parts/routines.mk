@@ -11,7 +11,7 @@ OBJECTS += $(BUILD)/cpu/queue.o $(CPU_DIGESTS)
 $(CPU_DIGESTS): $(BUILD)/cpu/%.o: cpu/digests.c
 	@mkdir -p $(@D)
 	@echo "  CC    $< ($(*F), $(*D))"
-	@$(COMPILE) $(KERNEL_CFLAGS) $(SCAN_TUNING) $(CPU_FLAGS_$(*D)) \
+	@$(COMPILE) $(KERNEL_CFLAGS) $(SCAN_TUNING) $(SCAN_TUNING_$(*D)) $(CPU_FLAGS_$(*D)) \
 	    -DINSTRUCTIONS=$(*D) -DKERNEL=$(*F) -c $< -o $@
 
 ifneq ($(NVCC),)
