@@ -11,7 +11,7 @@
 enum kernel { EACH_KERNEL(KERNEL_NUMBER) KERNEL_COUNT };
 
 #define DIGEST_NUMBER(name) DIGEST_##name,
-enum digest_kernel { EACH_DIGEST(DIGEST_NUMBER) };
+enum digest_kernel { EACH_DIGEST(DIGEST_NUMBER) DIGEST_COUNT };
 
 enum { JOB_WORDS = 800 };
 

@@ -5,40 +5,18 @@
 #include <unistd.h>
 
 #include "cpu/queue.h"
-#include "cpu/scan.h"
+#include "cpu/sets.h"
 #include "util/memory.h"
 #include "util/text.h"
 
-struct instruction_set {
-    const char *name;
-    bool (*is_present)(void);
-    cpu_scan *scan[KERNEL_COUNT]; /* NULL for a kernel that it does not help */
-};
-
 struct cpu_device {
     struct device device;
-    unsigned present;
+    struct instruction_sets present;
     struct candidates found;
 };
 
 #ifdef __x86_64__
 #include <cpuid.h>
-
-static bool has_avx512(void)
-{
-    return __builtin_cpu_supports("avx512f");
-}
-
-static bool has_avx2(void)
-{
-    return __builtin_cpu_supports("avx2");
-}
-
-static bool has_sha(void)
-{
-    unsigned a, b, c, d;
-    return __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_SHA;
-}
 
 static void read_name(struct device_info *info)
 {
@@ -60,42 +38,12 @@ static void read_name(struct device_info *info)
 }
 #endif
 
-static bool always(void)
+static const struct instruction_set *find_variant(struct instruction_sets present,
+                                                  const struct job *job, unsigned n)
 {
-    return true;
-}
-
-#define AVX512(name) scan_avx512_##name,
-#define AVX2(name) scan_avx2_##name,
-#define BASELINE(name) scan_baseline_##name,
-
-/* Fastest first. */
-static const struct instruction_set instruction_sets[] = {
-#ifdef __x86_64__
-    {"avx512", has_avx512, {EACH_KERNEL(AVX512)}},
-    {"sha", has_sha, {[KERNEL_sha256d] = scan_sha_sha256d}},
-    {"avx2", has_avx2, {EACH_KERNEL(AVX2)}},
-#endif
-    {"baseline", always, {EACH_KERNEL(BASELINE)}},
-};
-
-/* A bit for each of those. Asking is slow in a virtual machine. */
-static unsigned present_sets(void)
-{
-    unsigned present = 0;
-    for (size_t i = 0; i < COUNT_OF(instruction_sets); i++)
-        present |= (unsigned)instruction_sets[i].is_present() << i;
-    return present;
-}
-
-static const struct instruction_set *find_variant(unsigned present, const struct job *job,
-                                                  unsigned n)
-{
-    for (size_t i = 0; i < COUNT_OF(instruction_sets); i++) {
-        const struct instruction_set *set = &instruction_sets[i];
-        if (set->scan[job->kernel] && present >> i & 1 && n-- == 0)
-            return set;
-    }
+    for (size_t i = 0; i < present.count; i++)
+        if (present.set[i]->scan[job->kernel] && n-- == 0)
+            return present.set[i];
     return NULL;
 }
 
@@ -120,7 +68,7 @@ static bool list(struct device_list *devices, struct error *error)
 static const char *variant_name(const struct device_info *info, const struct job *job, unsigned n)
 {
     (void)info;
-    const struct instruction_set *set = find_variant(present_sets(), job, n);
+    const struct instruction_set *set = find_variant(instruction_sets_present(), job, n);
     return set ? set->name : NULL;
 }
 
@@ -130,7 +78,7 @@ static enum device_status open_device(const struct device_info *info, struct dev
     (void)error;
     struct cpu_device *cpu = NEW(struct cpu_device, 1);
     cpu->device.backend = info->backend;
-    cpu->present = present_sets();
+    cpu->present = instruction_sets_present();
     *device = &cpu->device;
     return DEVICE_OK;
 }

@@ -13,3 +13,4 @@ typedef void cpu_digests(const struct batch *batch, uint32_t *digests, const uin
 #define DECLARE_DIGESTS(name) \
     cpu_digests digests_baseline_##name, digests_avx2_##name, digests_avx512_##name;
 EACH_DIGEST(DECLARE_DIGESTS)
+cpu_digests digests_sha_sha256d_nonces;

@@ -1,7 +1,7 @@
 /* The calling thread is the device, and the two sides of a mirror are the same memory. */
 #include "cpu/queue.h"
 
-#include "cpu/digests.h"
+#include "cpu/sets.h"
 #include "util/clock.h"
 #include "util/memory.h"
 
@@ -9,30 +9,27 @@ enum { VECTOR_BYTES_MAX = 64 };
 
 struct cpu_queue {
     struct queue queue;
+    struct instruction_sets present;
     double seconds[QUEUE_STEPS_MAX];
 };
 
-#ifdef __x86_64__
-#define FASTEST(name)                                          \
-    (__builtin_cpu_supports("avx512f") ? digests_avx512_##name \
-     : __builtin_cpu_supports("avx2")  ? digests_avx2_##name   \
-                                       : digests_baseline_##name)
-#else
-#define FASTEST(name) digests_baseline_##name
-#endif
-
-static cpu_digests *function_of(const struct routine *routine)
+/* The fastest, or NULL for a routine that only a GPU runs. */
+static cpu_digests *function_of(const struct queue *queue, const struct routine *routine)
 {
-#define TRY(kernel)                          \
-    if (strcmp(routine->name, #kernel) == 0) \
-        return FASTEST(kernel);
-    EACH_DIGEST(TRY)
+#define NAME(kernel) #kernel,
+    static const char *const names[] = {EACH_DIGEST(NAME)};
+    const struct instruction_sets *present = &((const struct cpu_queue *)queue)->present;
+    for (size_t i = 0; i < present->count; i++)
+        for (size_t kernel = 0; kernel < DIGEST_COUNT; kernel++)
+            if (present->set[i]->digests[kernel] && strcmp(routine->name, names[kernel]) == 0)
+                return present->set[i]->digests[kernel];
     return NULL;
 }
 
 static bool open_queue(struct queue *queue, const struct queue *parent)
 {
-    (void)queue, (void)parent;
+    (void)parent;
+    ((struct cpu_queue *)queue)->present = instruction_sets_present();
     return true;
 }
 
@@ -45,7 +42,8 @@ static bool allocate(struct queue *queue, struct mirror *mirror, size_t bytes)
 
 static bool load(struct queue *queue, const struct routine *routine)
 {
-    return function_of(routine) || fail(&queue->error, "the CPU cannot run %s", routine->name);
+    return function_of(queue, routine) ||
+           fail(&queue->error, "the CPU cannot run %s", routine->name);
 }
 
 static bool copy(struct queue *queue, unsigned step, const struct mirror *mirror, size_t bytes,
@@ -61,7 +59,8 @@ static bool launch(struct queue *queue, unsigned step, const struct kernel_call 
 {
     (void)blocks;
     double start = clock_now();
-    function_of(call->routine)(call->arguments, call->mirrors[0]->host, call->mirrors[1]->host);
+    function_of(queue, call->routine)(call->arguments, call->mirrors[0]->host,
+                                      call->mirrors[1]->host);
     ((struct cpu_queue *)queue)->seconds[step] = clock_now() - start;
     return true;
 }

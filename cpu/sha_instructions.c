@@ -5,6 +5,9 @@
 #define HASH_FN static inline __attribute__((always_inline, unused)) USES_SHA
 
 #include "algos/kernels/sha256d.h"
+
+#include "algos/batch.h"
+#include "cpu/digests.h"
 #include "cpu/scan.h"
 
 /* Each instruction waits on the one before, so several hashes take turns. */
@@ -73,32 +76,75 @@ HASH_FN struct stream digest_stream(struct state state, struct state midstate)
                             four(0x80000000, 0, 0, 0), four(0, 0, 0, 256)}};
 }
 
+/* What every hash of a job starts from. */
+struct start {
+    kernel_job job;
+    struct state midstate, state; /* the second is after two rounds */
+};
+
+HASH_FN struct start start_of(const u32 *job)
+{
+    static const u32 k[64] = {SHA256_K};
+    struct start start;
+    memcpy(&start.job, job, sizeof start.job);
+    start.midstate = pack(start.job.midstate);
+    __m128i early = four(start.job.message[0] + k[0], start.job.message[1] + k[1], 0, 0);
+    start.state =
+        (struct state){_mm_sha256rnds2_epu32(start.midstate.cdgh, start.midstate.abef, early),
+                       start.midstate.abef};
+    return start;
+}
+
+/* Takes the indexes from `first` on through so many rounds of the second hash. */
+HASH_FN void hash_twice(struct stream streams[STREAMS], const struct start *start, u32 first,
+                        int last_rounds)
+{
+    UNROLLED
+    for (int i = 0; i < STREAMS; i++)
+        streams[i] = header_stream(start->state, start->job.message, first + i);
+    rounds(streams, 2, 64);
+    UNROLLED
+    for (int i = 0; i < STREAMS; i++)
+        streams[i] = digest_stream(streams[i].state, start->midstate);
+    rounds(streams, 0, last_rounds);
+}
+
 USES_SHA void scan_sha_sha256d(const struct job *job, struct range range,
                                struct candidates *candidates)
 {
-    static const u32 iv[8] = {SHA256_IV}, k[64] = {SHA256_K};
-    kernel_job contents;
-    memcpy(&contents, job->word, sizeof contents);
-    const struct state midstate = pack(contents.midstate);
-    const __m128i early = four(contents.message[0] + k[0], contents.message[1] + k[1], 0, 0);
-    const struct state start = {_mm_sha256rnds2_epu32(midstate.cdgh, midstate.abef, early),
-                                midstate.abef};
-
+    static const u32 iv[8] = {SHA256_IV};
+    const struct start start = start_of(job->word);
     for (uint64_t first = range.first / STREAMS * STREAMS;
          first < range.first + range.count && candidates->count <= CANDIDATES_MAX;
          first += STREAMS) {
         struct stream streams[STREAMS];
+        hash_twice(streams, &start, (u32)first, 62); /* f then holds what will be h */
         UNROLLED
         for (int i = 0; i < STREAMS; i++)
-            streams[i] = header_stream(start, contents.message, (u32)first + i);
-        rounds(streams, 2, 64);
-        UNROLLED
-        for (int i = 0; i < STREAMS; i++)
-            streams[i] = digest_stream(streams[i].state, midstate);
-        rounds(streams, 0, 62); /* f then holds what will be h */
-        UNROLLED
-        for (int i = 0; i < STREAMS; i++)
-            if ((((u32)_mm_cvtsi128_si32(streams[i].state.abef) + iv[7]) & contents.zero_bits) == 0)
+            if ((((u32)_mm_cvtsi128_si32(streams[i].state.abef) + iv[7]) & start.job.zero_bits) ==
+                0)
                 record_candidate(candidates, range, (u32)first + i);
+    }
+}
+
+USES_SHA void digests_sha_sha256d_nonces(const struct batch *batch, uint32_t *digests,
+                                         const uint32_t *records)
+{
+    (void)records;
+    static const u32 iv[8] = {SHA256_IV};
+    static const int packed_at[8] = {3, 2, 7, 6, 1, 0, 5, 4};
+    const struct start start = start_of(batch->job);
+    const struct layout layout = batch_layout(8, batch->count);
+    for (u32 column = 0; column < layout.columns; column += STREAMS) {
+        struct stream streams[STREAMS];
+        hash_twice(streams, &start, batch->first_nonce + column, 64);
+        UNROLLED
+        for (int i = 0; i < STREAMS; i++) {
+            u32 packed[8];
+            memcpy(packed, &streams[i].state, sizeof packed);
+            UNROLLED
+            for (int row = 0; row < 8; row++)
+                digests[layout_offset(layout, row, column + i)] = packed[packed_at[row]] + iv[row];
+        }
     }
 }

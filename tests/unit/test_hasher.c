@@ -1,7 +1,9 @@
-/* Every registered algorithm's whole digests on the CPU, against its plain reference. */
+/* Every registered algorithm's whole digests in every instruction set, against its plain reference.
+ */
 #include "tests/unit/unit.h"
 
 #include "cpu/cpu.h"
+#include "cpu/sets.h"
 #include "engine/hasher.h"
 #include "util/memory.h"
 
@@ -12,6 +14,33 @@ static void fill(uint8_t *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)
         bytes[i] = i % 251;
+}
+
+static void expect_digests(struct hasher *hasher, const struct portion *portion)
+{
+    uint8_t actual[COUNT * DIGEST_BYTES_MAX], expected[DIGEST_BYTES_MAX];
+    size_t size = hasher->messages->algo->digests.size;
+    hasher_read(hasher, actual);
+    for (uint32_t n = 0; n < portion->count; n++) {
+        messages_digest(hasher->messages, portion, n, expected);
+        assert_memory_equal(actual + n * size, expected, size);
+    }
+}
+
+/* The queue runs only the fastest set. */
+static void expect_digests_of_each_set(struct hasher *hasher, const struct portion *portion)
+{
+    const struct digests *kernels = &hasher->messages->algo->digests;
+    const struct instruction_sets present = instruction_sets_present();
+    for (size_t i = 0; i < present.count; i++) {
+        cpu_digests *run =
+            present.set[i]->digests[portion->records ? kernels->records : kernels->nonces];
+        if (!run)
+            continue;
+        memset(hasher->digests.host, 0, sizeof(uint32_t) * layout_words(hasher->digests.layout));
+        run(&hasher->batch, hasher->digests.host, hasher->records.host);
+        expect_digests(hasher, portion);
+    }
 }
 
 static void expect_the_reference(const struct messages *messages, const struct portion *portion)
@@ -25,14 +54,8 @@ static void expect_the_reference(const struct messages *messages, const struct p
     hasher_run(&hasher);
     hasher_fetch(&hasher);
     assert_true(queue_wait(queue, &error));
-
-    uint8_t actual[COUNT * DIGEST_BYTES_MAX], expected[DIGEST_BYTES_MAX];
-    size_t size = messages->algo->digests.size;
-    hasher_read(&hasher, actual);
-    for (uint32_t n = 0; n < portion->count; n++) {
-        messages_digest(messages, portion, n, expected);
-        assert_memory_equal(actual + n * size, expected, size);
-    }
+    expect_digests(&hasher, portion);
+    expect_digests_of_each_set(&hasher, portion);
     hasher_free(&hasher);
     queue_close(queue);
 }

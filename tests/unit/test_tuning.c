@@ -4,6 +4,7 @@
 #include "engine/contest.h"
 #include "engine/known.h"
 #include "engine/profile.h"
+#include "opencl/variants.h"
 
 static const struct work hard_work = {.candidate_odds = 0x1p-32};
 
@@ -134,6 +135,33 @@ static void a_version_1_profile_opens_and_is_keyed_by_device_driver_and_kernel(v
     profile_free(&profile);
 }
 
+/* Never take a name out: a config file may have it. CUDA's variants come from the same lists. */
+static void every_released_variant_is_still_offered(void **state)
+{
+    (void)state;
+    const struct {
+        const struct opencl_variant *offered;
+        const char *released[OPENCL_VARIANTS_MAX];
+    } kernels[] = {
+        {opencl_variants_blake14, {"imad+23", "imad+24", "imad"}},
+        {opencl_variants_blake8, {"imad+24x2", "imad+26", "imad+28x2", "imad"}},
+        {opencl_variants_decred, {"imad+27x2", "imad+30", "imad"}},
+        {opencl_variants_decred_solo, {"imad+27x2", "imad+32x2", "imad"}},
+        {opencl_variants_sha1, {"imad+4x2", "imadx2"}},
+        {opencl_variants_sha256d, {"imad+20", "imad+6", "imad"}},
+        {opencl_variants_text_block, {"imad+3x4", "imadx4", "imadx2"}},
+        {opencl_variants_text_long, {"imad+5x2", "imadx4", "imadx2"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(kernels); i++)
+        for (const char *const *name = kernels[i].released; *name; name++) {
+            const struct opencl_variant *variant = kernels[i].offered;
+            while (variant->name && strcmp(variant->name, *name) != 0)
+                variant++;
+            if (!variant->name)
+                fail_msg("%s has lost %s", kernels[i].offered->path, *name);
+        }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -145,6 +173,7 @@ int main(void)
         cmocka_unit_test(a_gain_within_the_noise_or_too_small_to_matter_loses),
         cmocka_unit_test(a_launch_whose_stale_work_outweighs_its_gain_loses),
         cmocka_unit_test(the_best_of_several_winners_is_chosen),
+        cmocka_unit_test(every_released_variant_is_still_offered),
         cmocka_unit_test(a_version_1_profile_opens_and_is_keyed_by_device_driver_and_kernel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
