@@ -4,6 +4,7 @@ import argparse
 import json
 import subprocess
 import sys
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -63,3 +64,13 @@ class Score:
 
     def exit(self) -> None:
         sys.exit(f"\n{self.misses} missed." if self.misses else 0)
+
+
+def run_parts(parser: argparse.ArgumentParser,
+              parts: Mapping[str, Callable[[argparse.Namespace, Score], None]]) -> None:
+    """Runs them all, or those that --only names, and exits with their score."""
+    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
+    options, score = parser.parse_args(), Score()
+    for part in options.only:
+        parts[part](options, score)
+    score.exit()

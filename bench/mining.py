@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from measure import Report, Score, Table, arguments_parser, benchmark, rate_text
+from measure import Report, Score, Table, arguments_parser, benchmark, rate_text, run_parts
 
 from harness.dcrpool import Dcrpool
 from harness.getwork import Dcrd, GetworkPool
@@ -146,12 +146,8 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=60, help="for each algorithm")
     parser.add_argument("--source-seconds", type=float, default=8, help="for each source")
     parser.add_argument("--algos", nargs="+", default=ALGOS)
-    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     parser.add_argument("--devices", type=str.split, default=[], help='such as --devices="-d 0,0"')
-    options, score = parser.parse_args(), Score()
-    for part in options.only:
-        parts[part](options, score)
-    score.exit()
+    run_parts(parser, parts)
 
 
 if __name__ == "__main__":

@@ -2,12 +2,15 @@
 """Every algorithm's rate on every back end, beside the peers whose paths are given."""
 
 import argparse
+import os
 import re
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 from typing import NamedTuple
 
-from measure import Report, Score, Table, arguments_parser, benchmark, output_of, rate_text
+from measure import (Report, Score, Table, arguments_parser, benchmark, output_of, rate_text,
+                     run_parts)
 
 PREFIXES = {"": 1.0, "k": 1e3, "M": 1e6, "G": 1e9}
 
@@ -23,6 +26,13 @@ class Case(NamedTuple):
         return " ".join([f"`{self.algo}`", *self.options])
 
 
+class Turn(NamedTuple):
+    variant: str
+    rate: float
+    peer: str = ""
+    peer_rate: float = 0
+
+
 CASES = [
     Case("blake", 21.0e9, 21.9e9),
     Case("blakecoin", 38.5e9, 40.3e9),
@@ -36,7 +46,7 @@ EIGHT_ROUNDS = ["blakecoin", "vanilla"]
 OPENCL_SHARE_OF_CUDA = 0.9
 # The least that we must do, as a multiple of the peer's rate.
 CPU_LEADS = {"blakecoin": 1.05, "blake": 0.55, "sha256d": 1.15, "sha1": 15}
-CPU_TURNS = 3
+CPU_TURNS = 7
 SCALING_TARGET = 0.95
 
 
@@ -45,10 +55,9 @@ def best_rate_in(text: str, label: str) -> float:
                for number, prefix in re.findall(label + r".*?([\d.]+) ([kMG]?)H/s", text))
 
 
-def miner_rate(path: str, algo: str, seconds: float, *options: object) -> float:
-    """ccminer and cpuminer-opt: the higher of their running and closing figures."""
-    text = output_of(path, "-a", algo, "--benchmark", "--time-limit", round(seconds), *options)
-    return best_rate_in(text, "(?:Total|Benchmark):")
+def miner_output(path: str, algo: str, seconds: float, *options: object) -> str:
+    """Of ccminer or cpuminer-opt."""
+    return output_of(path, "-a", algo, "--benchmark", "--time-limit", round(seconds), *options)
 
 
 def gpu_peer(options: argparse.Namespace, algo: str) -> tuple[str, float] | None:
@@ -58,7 +67,8 @@ def gpu_peer(options: argparse.Namespace, algo: str) -> tuple[str, float] | None
     if algo not in ("sha1", "decred") and options.ccminer:
         # It has two kernels for the one 8-round hash, and the bar is the faster.
         names = EIGHT_ROUNDS if algo in EIGHT_ROUNDS else [algo]
-        return "ccminer", max(miner_rate(options.ccminer, name, options.seconds) for name in names)
+        return "ccminer", max(best_rate_in(miner_output(options.ccminer, name, options.seconds),
+                                           "(?:Total|Benchmark):") for name in names)
     return None
 
 
@@ -98,7 +108,9 @@ def cpu_peer(options: argparse.Namespace, algo: str, is_avx2: bool) -> tuple[str
     if algo == "sha1" and options.hashcash and not is_avx2:
         return "hashcash", float(output_of(options.hashcash, "-s").split()[0])
     if algo in ("blakecoin", "sha256d") and cpuminer:
-        return "cpuminer-opt", miner_rate(cpuminer, algo, options.seconds, "-t", 1)
+        # Its running "Total" divides by whole seconds, rounded down, and so reads up to double.
+        text = miner_output(cpuminer, algo, max(2, options.seconds), "-t", 1)
+        return "cpuminer-opt", best_rate_in(text, "Benchmark:")
     return None
 
 
@@ -107,23 +119,35 @@ def on_cpu(options: argparse.Namespace, algo: str, threads: int, *extra: str) ->
                      "--cpu-threads", threads, *extra)
 
 
+def cpu_turn(options: argparse.Namespace, is_avx2: bool) -> dict[str, Turn]:
+    turns: dict[str, Turn] = {}
+    for algo in ["blake", "blakecoin", "decred", "sha1", "sha256d"]:
+        report = on_cpu(options, algo, 1, *(["--variant", "avx2"] if is_avx2 else []))
+        turns[algo] = Turn(report["devices"][0]["variant"], report["rate"],
+                           *(cpu_peer(options, algo, is_avx2) or ()))
+    turns["blake"] = turns["blake"]._replace(peer="our `blakecoin`",
+                                             peer_rate=turns["blakecoin"].rate)
+    return turns
+
+
 def measure_cpu(options: argparse.Namespace, score: Score) -> None:
-    """We and the peer take turns, and the best of each counts: neighbours only ever slow a core."""
-    table = Table("`-a`", "Kernel", "One thread", "Peer", "Ours / peer")
+    """A core's speed drifts, so we and the peers take turns on one, and medians count."""
+    table = Table("`-a`", "Kernel", "One thread", "Peer", "Ours / peer", "Least", "Most")
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, [min(cores)])  # where cpuminer-opt puts itself
     for is_avx2 in [False, True] if options.cpuminer_avx2 else [False]:
-        blakecoin = 0.0
-        for algo in ["blakecoin", "blake", "decred", "sha1", "sha256d"]:
-            turns = [(on_cpu(options, algo, 1, *(["--variant", "avx2"] if is_avx2 else [])),
-                      cpu_peer(options, algo, is_avx2)) for _ in range(CPU_TURNS)]
-            rate = max(report["rate"] for report, _ in turns)
-            blakecoin = blakecoin or rate
-            peer = max((peer for _, peer in turns if peer), default=None)
-            if algo == "blake":
-                peer = "our `blakecoin`", blakecoin
-            lead = rate / peer[1] if peer else 0
-            table.add(f"`{algo}`", turns[0][0]["devices"][0]["variant"], rate_text(rate),
-                      f"{peer[0]} {rate_text(peer[1])}" if peer else "",
-                      score.mark(f"{lead:.2f}", lead >= CPU_LEADS[algo]) if peer else "")
+        rounds = [cpu_turn(options, is_avx2) for _ in range(CPU_TURNS)]
+        for algo, first in rounds[0].items():
+            turns = [each[algo] for each in rounds]
+            comparison = ["", "", "", ""]
+            if first.peer:
+                leads = [turn.rate / turn.peer_rate for turn in turns]
+                comparison = [f"{first.peer} {rate_text(median(t.peer_rate for t in turns))}",
+                              score.mark(f"{median(leads):.3f}", median(leads) >= CPU_LEADS[algo]),
+                              f"{min(leads):.2f}", f"{max(leads):.2f}"]
+            table.add(f"`{algo}`", first.variant, rate_text(median(turn.rate for turn in turns)),
+                      *comparison)
+    os.sched_setaffinity(0, cores)
 
 
 def measure_scaling(options: argparse.Namespace, score: Score) -> None:
@@ -147,13 +171,9 @@ def main() -> None:
     parts = {"gpu": measure_gpu, "cpu": measure_cpu, "scaling": measure_scaling}
     parser = arguments_parser(__doc__)
     parser.add_argument("--seconds", type=float, default=3, help="for each figure")
-    parser.add_argument("--only", choices=parts, nargs="+", default=list(parts))
     for peer in ("ccminer", "hashcat", "cpuminer", "cpuminer-avx2", "hashcash"):
         parser.add_argument(f"--{peer}", metavar="PATH")
-    options, score = parser.parse_args(), Score()
-    for part in options.only:
-        parts[part](options, score)
-    score.exit()
+    run_parts(parser, parts)
 
 
 if __name__ == "__main__":
