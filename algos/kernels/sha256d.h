@@ -26,6 +26,13 @@ HASH_FN void sha256d_pad(struct sha256_schedule *schedule, int words, u32 bits, 
     schedule->moving = moving;
 }
 
+/* Whether a word of the schedule is made after round t. Rounds alone wait on each other and leave
+ * a CPU's ports idle, so the 48 words start early and are spread over all of them. */
+HASH_FN int sha256d_expands_after(int t)
+{
+    return t % 5 != 3;
+}
+
 HASH_FN void sha256d_header(word s[8], JOB_SPACE const kernel_job *job, word nonce, struct mix mix)
 {
     struct sha256_schedule schedule;
@@ -35,11 +42,12 @@ HASH_FN void sha256d_header(word s[8], JOB_SPACE const kernel_job *job, word non
     for (int i = 0; i < 8; i++)
         s[i] = i % 4 == 0 ? nonce + job->state[i] : SPLAT(job->state[i]);
     UNROLL
-    for (int t = SHA256D_NONCE + 1; t < 64; t++) {
-        if (t >= 16)
-            sha256_expand(&schedule, t, SPLAT(t < SHA256D_ALL_MOVE ? job->still_terms[t - 16] : 0),
-                          mix);
+    for (int t = SHA256D_NONCE + 1, next = 16; t < 64; t++) {
         sha256_round(s, &schedule, t, t - SHA256D_NONCE, mix);
+        if (sha256d_expands_after(t) && next < 64) {
+            u32 still = next < SHA256D_ALL_MOVE ? job->still_terms[next - 16] : 0;
+            sha256_expand(&schedule, next++, SPLAT(still), mix);
+        }
     }
 }
 
@@ -58,10 +66,12 @@ HASH_FN void sha256d_rounds(word s[8], JOB_SPACE const kernel_job *job, word non
         s[i] = SPLAT(iv[i]);
     }
     UNROLL
-    for (int t = 0; t < rounds; t++) {
-        if (t >= 16)
-            sha256_expand(&schedule, t, sha256_still_terms(&schedule, t), mix);
+    for (int t = 0, next = 16; t < rounds; t++) {
         sha256_round(s, &schedule, t, t, mix);
+        if (sha256d_expands_after(t) && next < rounds) {
+            word still = sha256_still_terms(&schedule, next);
+            sha256_expand(&schedule, next++, still, mix);
+        }
     }
 }
 
