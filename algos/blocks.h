@@ -35,6 +35,17 @@ static inline void padded_block(const void *message, size_t size, size_t n,
     }
 }
 
+/* Compresses the padded message's first blocks into `state`. */
+static inline void compress_blocks(uint32_t *state, void (*compress)(uint32_t *, const uint32_t *),
+                                   const void *message, size_t size, size_t blocks)
+{
+    for (size_t n = 0; n < blocks; n++) {
+        uint32_t block[BLOCK_WORDS];
+        padded_block(message, size, n, block);
+        compress(state, block);
+    }
+}
+
 static inline void store_digest(uint8_t *digest, const uint32_t *state, int words)
 {
     for (int i = 0; i < words; i++)

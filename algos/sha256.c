@@ -31,11 +31,7 @@ static void absorb(const void *bytes, size_t size, size_t blocks, uint32_t state
 {
     static const uint32_t iv[8] = {SHA256_IV};
     memcpy(state, iv, sizeof iv);
-    for (size_t n = 0; n < blocks; n++) {
-        uint32_t block[BLOCK_WORDS];
-        padded_block(bytes, size, n, block);
-        compress(state, block);
-    }
+    compress_blocks(state, compress, bytes, size, blocks);
 }
 
 void sha256(const void *bytes, size_t size, uint8_t digest[32])
