@@ -1,7 +1,7 @@
 /* SHA-256d of a header's nonces. */
 #define DIGEST_RUN NONCE_RUN
 #define DIGEST_WORDS 8
-#define DIGEST_SHIFTS 0
+#define DIGEST_SHIFTS 8
 
 #include "algos/kernels/sha256d.h"
 #include "algos/rounds/digests.h"

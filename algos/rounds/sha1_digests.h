@@ -3,7 +3,7 @@
 #define ALGOS_ROUNDS_SHA1_DIGESTS_H
 
 #define DIGEST_WORDS 5
-#define DIGEST_SHIFTS 0
+#define DIGEST_SHIFTS 14
 
 #include "algos/rounds/digests.h"
 #include "algos/rounds/sha1.h"
