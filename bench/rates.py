@@ -46,7 +46,7 @@ EIGHT_ROUNDS = ["blakecoin", "vanilla"]
 OPENCL_SHARE_OF_CUDA = 0.9
 # The least that we must do, as a multiple of the peer's rate.
 CPU_LEADS = {"blakecoin": 1.05, "blake": 0.55, "sha256d": 1.15, "sha1": 15}
-CPU_TURNS = 7
+CPU_TURNS = 15
 SCALING_TARGET = 0.95
 
 
