@@ -46,7 +46,7 @@ EIGHT_ROUNDS = ["blakecoin", "vanilla"]
 OPENCL_SHARE_OF_CUDA = 0.9
 # The least that we must do, as a multiple of the peer's rate.
 CPU_LEADS = {"blakecoin": 1.05, "blake": 0.55, "sha256d": 1.15, "sha1": 15}
-CPU_TURNS = 15
+CPU_TURNS, SCALING_TURNS = 15, 5
 SCALING_TARGET = 0.95
 
 
@@ -109,13 +109,13 @@ def cpu_peer(options: argparse.Namespace, algo: str, is_avx2: bool) -> tuple[str
         return "hashcash", float(output_of(options.hashcash, "-s").split()[0])
     if algo in ("blakecoin", "sha256d") and cpuminer:
         # Its running "Total" divides by whole seconds, rounded down, and so reads up to double.
-        text = miner_output(cpuminer, algo, max(2, options.seconds), "-t", 1)
+        text = miner_output(cpuminer, algo, max(2, options.cpu_seconds), "-t", 1)
         return "cpuminer-opt", best_rate_in(text, "Benchmark:")
     return None
 
 
 def on_cpu(options: argparse.Namespace, algo: str, threads: int, *extra: str) -> Report:
-    return benchmark(options.program, algo, options.seconds, "--backend", "cpu",
+    return benchmark(options.program, algo, options.cpu_seconds, "--backend", "cpu",
                      "--cpu-threads", threads, *extra)
 
 
@@ -150,27 +150,33 @@ def measure_cpu(options: argparse.Namespace, score: Score) -> None:
     os.sched_setaffinity(0, cores)
 
 
+def scaling_turn(options: argparse.Namespace, count: int) -> tuple[float, float, float]:
+    """The rate of so many threads; then its share, and that of so many processes, of the ideal."""
+    ideal = count * on_cpu(options, "blakecoin", 1)["rate"]
+    rate = on_cpu(options, "blakecoin", count)["rate"]
+    with ThreadPoolExecutor(count) as pool:
+        runs = [pool.submit(on_cpu, options, "blakecoin", 1) for _ in range(count)]
+    return rate, rate / ideal, sum(run.result()["rate"] for run in runs) / ideal
+
+
 def measure_scaling(options: argparse.Namespace, score: Score) -> None:
     """Separate processes share nothing, so they show how far the machine itself scales."""
     cores = len({line for line in output_of("lscpu", "-p=core,socket").split("\n")
                  if line[:1].isdigit()})
-    one = on_cpu(options, "blakecoin", 1)["rate"]
     table = Table("`blakecoin` on", "Rate", "Scaling", "As separate processes")
     for count in sorted({max(1, cores // 2), cores}):
-        rate = on_cpu(options, "blakecoin", count)["rate"]
-        with ThreadPoolExecutor(count) as pool:
-            runs = [pool.submit(on_cpu, options, "blakecoin", 1) for _ in range(count)]
-        apart = sum(run.result()["rate"] for run in runs)
-        scaling = rate / one / count
+        turns = [scaling_turn(options, count) for _ in range(SCALING_TURNS)]
+        rate, scaling, apart = (median(figures) for figures in zip(*turns))
         table.add(f"{count} cores", rate_text(rate),
                   score.mark(f"{scaling:.1%}", scaling >= SCALING_TARGET),
-                  f"{apart / one / count:.1%}")
+                  f"{apart:.1%}")
 
 
 def main() -> None:
     parts = {"gpu": measure_gpu, "cpu": measure_cpu, "scaling": measure_scaling}
     parser = arguments_parser(__doc__)
-    parser.add_argument("--seconds", type=float, default=3, help="for each figure")
+    parser.add_argument("--seconds", type=float, default=3, help="for each figure of a GPU")
+    parser.add_argument("--cpu-seconds", type=float, default=1, help="for each turn on the CPU")
     for peer in ("ccminer", "hashcat", "cpuminer", "cpuminer-avx2", "hashcash"):
         parser.add_argument(f"--{peer}", metavar="PATH")
     run_parts(parser, parts)
