@@ -1,3 +1,3 @@
 #pragma once
 
-#define MIDSTATE_VERSION "0.1.0"
+#define MIDSTATE_VERSION "0.1.1"
