@@ -22,15 +22,9 @@ static bool open_nonces(struct hash_input *input, const struct options *options,
     if (options->operand_count == 0)
         return fail(error, "--nonces needs a header; give its %zu bytes in hex",
                     options->algo->header_size);
-    /* Hex that is pasted without quotes comes in pieces. */
-    struct buffer hex = {0};
-    for (size_t i = 0; i < options->operand_count; i++) {
-        buffer_append(&hex, options->operands[i], strlen(options->operands[i]));
-        buffer_append(&hex, " ", 1);
-    }
-    bool ok = typed_hex(hex.data, input->messages.header, options->algo->header_size, error);
-    buffer_free(&hex);
-    return ok || fail(error, "the header %s", error->text);
+    return typed_hex_pieces(options->operands, options->operand_count, input->messages.header,
+                            options->algo->header_size, error) ||
+           fail(error, "the header %s", error->text);
 }
 
 static bool refuse_records(const struct algo *algo, struct error *error)

@@ -29,19 +29,13 @@ static bool print_header(const struct search *search, const struct share *share,
     return true;
 }
 
-/* Hex with spaces in it comes as several operands, unless it is quoted. */
 static bool read_header(const struct options *options, uint8_t *header, struct error *error)
 {
     if (!options->algo)
         return fail(error, "no algorithm; give -a with one that --help lists");
-    struct buffer hex = {0};
-    for (size_t i = 0; i < options->operand_count; i++) {
-        buffer_append(&hex, options->operands[i], strlen(options->operands[i]));
-        buffer_append(&hex, " ", 1);
-    }
-    bool ok = typed_hex(hex.data, header, options->algo->header_size, error);
-    buffer_free(&hex);
-    return ok || fail(error, "the %s header %s", options->algo->name, error->text);
+    return typed_hex_pieces(options->operands, options->operand_count, header,
+                            options->algo->header_size, error) ||
+           fail(error, "the %s header %s", options->algo->name, error->text);
 }
 
 static bool read_target(const struct options *options, const uint8_t *header, struct u256 *target,

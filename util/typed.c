@@ -4,6 +4,7 @@
 #include <string.h>
 #include <strings.h>
 
+#include "util/buffer.h"
 #include "util/hex.h"
 #include "util/memory.h"
 
@@ -51,6 +52,19 @@ bool typed_hex(const char *text, uint8_t *bytes, size_t size, struct error *erro
     bool ok = typed_hex_digits(text, 2 * size, 2 * size, digits, error) &&
               hex_decode(bytes, size, digits);
     free(digits);
+    return ok;
+}
+
+bool typed_hex_pieces(char *const *pieces, size_t count, uint8_t *bytes, size_t size,
+                      struct error *error)
+{
+    struct buffer hex = {0};
+    for (size_t i = 0; i < count; i++) {
+        buffer_append(&hex, pieces[i], strlen(pieces[i]));
+        buffer_append(&hex, " ", 1);
+    }
+    bool ok = typed_hex(hex.data ? hex.data : "", bytes, size, error);
+    buffer_free(&hex);
     return ok;
 }
 

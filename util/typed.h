@@ -15,6 +15,11 @@ MUST_CHECK bool typed_hex_digits(const char *text, size_t least, size_t most, ch
 /* The same, for exactly `size` bytes. */
 MUST_CHECK bool typed_hex(const char *text, uint8_t *bytes, size_t size, struct error *error);
 
+/* The same, from `count` pieces: hex that is pasted without quotes comes as several arguments.
+ */
+MUST_CHECK bool typed_hex_pieces(char *const *pieces, size_t count, uint8_t *bytes, size_t size,
+                                 struct error *error);
+
 /* Two 32-bit numbers parted by `separator`, each in decimal or in hex after 0x. */
 MUST_CHECK bool typed_pair(const char *text, char separator, uint32_t *left, uint32_t *right);
 
