@@ -1,7 +1,5 @@
 /* Every algorithm's search. The host can afford to hash a short range itself, and that must give
  * exactly its hits. A range that fills the device must give true hits, and the same ones twice. */
-#include <stdlib.h>
-
 #include "check/attempt.h"
 #include "engine/work.h"
 #include "util/bytes.h"
@@ -36,13 +34,7 @@ static bool is_hit(const struct work *work, uint32_t index)
            work->judge(work, index, &(struct share){0}) == CANDIDATE_SHARE;
 }
 
-static int by_value(const void *left, const void *right)
-{
-    uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
-    return (a > b) - (a < b);
-}
-
-/* Scans the work `times` times, at once where the device can, and sorts each list of hits. */
+/* Scans the work `times` times, at once where the device can. */
 static bool scan(struct attempt *attempt, const struct work *work, struct candidates *hits,
                  unsigned times)
 {
@@ -61,12 +53,10 @@ static bool scan(struct attempt *attempt, const struct work *work, struct candid
         attempt->finding.grade = GRADE_FAULT;
         return false;
     }
-    for (struct candidates *list = hits; list < hits + times; list++) {
+    for (struct candidates *list = hits; list < hits + times; list++)
         if (list->count > CANDIDATES_MAX)
             return attempt_wrong(attempt, work->range.first, 1 << HITS_LOG, list->count,
                                  "nonces of %s: the number of hits from there", work->algo->name);
-        qsort(list->index, list->count, sizeof *list->index, by_value);
-    }
     return true;
 }
 
