@@ -60,10 +60,15 @@ def miner_output(path: str, algo: str, seconds: float, *options: object) -> str:
     return output_of(path, "-a", algo, "--benchmark", "--time-limit", round(seconds), *options)
 
 
+def hashcat_rate(path: str) -> float:
+    """Of SHA-1."""
+    text = output_of(path, "-b", "-O", "-w", 4, "-m", 100, "--backend-ignore-opencl")
+    return best_rate_in(text, r"Speed\.#")
+
+
 def gpu_peer(options: argparse.Namespace, algo: str) -> tuple[str, float] | None:
     if algo == "sha1" and options.hashcat:
-        text = output_of(options.hashcat, "-b", "-O", "-w", 4, "-m", 100, "--backend-ignore-opencl")
-        return "hashcat", best_rate_in(text, r"Speed\.#")
+        return "hashcat", hashcat_rate(options.hashcat)
     if algo not in ("sha1", "decred") and options.ccminer:
         # It has two kernels for the one 8-round hash, and the bar is the faster.
         names = EIGHT_ROUNDS if algo in EIGHT_ROUNDS else [algo]

@@ -10,7 +10,7 @@ import tempfile
 import time
 
 from measure import Report, Score, Table, arguments_parser, output_of, rate_text
-from rates import best_rate_in
+from rates import hashcat_rate
 
 from harness.searches import COMMIT
 
@@ -32,9 +32,7 @@ def search(options: argparse.Namespace, *arguments: str) -> tuple[Report, float]
 
 
 def measure_rates(options: argparse.Namespace, score: Score) -> None:
-    peer = options.hashcat and best_rate_in(
-        output_of(options.hashcat, "-b", "-O", "-w", 4, "-m", 100, "--backend-ignore-opencl"),
-        r"Speed\.#")
+    peer = options.hashcat and hashcat_rate(options.hashcat)
     table = Table("`search`", "Device", "Kernel", "Rate", "With start-up", "hashcat", "Ours / peer")
     for arguments, h100_target in [(["hashcash", "--bits", "64", "someone@example.org"], 75e9),
                                    (["git", "--prefix", "0123456789abcdef"], 75e9),
