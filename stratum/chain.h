@@ -3,13 +3,13 @@
 
 #include <string.h>
 
+#include "algos/bitcoin_header.h"
 #include "algos/target.h"
 #include "util/bytes.h"
 #include "util/hex.h"
 
 /* Decred's header starts as Bitcoin's does. */
 enum { PARENT_OFFSET = 4, ROOT_OFFSET = 36 };
-enum { BITCOIN_TIME_OFFSET = 68, BITCOIN_BITS_OFFSET = 72, BITCOIN_HEADER_SIZE = 80 };
 enum {
     DECRED_BITS_OFFSET = 116,
     DECRED_HEIGHT_OFFSET = 128,
