@@ -21,6 +21,13 @@ struct job {
     uint32_t word[JOB_WORDS]; /* starts with that kernel's own `kernel_job` */
 };
 
+/* The table that goes to a GPU beside each job, for struct mix. */
+static inline void fill_powers(uint32_t power[32])
+{
+    for (size_t n = 0; n < 32; n++)
+        power[n] = 1U << n;
+}
+
 #define JOB_FILL(job, number, contents)                                          \
     do {                                                                         \
         static_assert(sizeof(contents) <= sizeof(job)->word, "raise JOB_WORDS"); \

@@ -152,8 +152,7 @@ static cudaError_t launch(struct slot *slot, const struct job *job,
         .entries = slot->entries,
         .capacity = ENTRIES,
     };
-    for (size_t n = 0; n < COUNT_OF(scan.power); n++)
-        scan.power[n] = 1U << n;
+    fill_powers(scan.power);
     dim3 grid = {(scan.last - scan.base) / block_indexes + 1, 1, 1};
     void *arguments[] = {(void *)job->word, &scan};
     return cudaLaunchKernel(variant->function, grid, (dim3){SCAN_BLOCK_THREADS, 1, 1}, arguments, 0,

@@ -38,8 +38,7 @@ struct hasher hasher_new(struct queue *queue, const struct messages *messages, u
 {
     const struct digests *digests = &messages->algo->digests;
     struct hasher hasher = {queue, messages, .batch.record_bytes = messages->record_bytes};
-    for (size_t n = 0; n < COUNT_OF(hasher.batch.power); n++)
-        hasher.batch.power[n] = 1U << n;
+    fill_powers(hasher.batch.power);
     if (messages->record_bytes > 0) {
         struct layout layout = batch_layout(record_words(messages->record_bytes), capacity);
         hasher.records = mirror_new(queue, layout, NULL);

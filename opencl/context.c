@@ -7,7 +7,7 @@
 static const double SHORTEST_NAP = 50e-6, LONGEST_NAP = 2e-3;
 
 enum device_status opencl_open(struct opencl_context *cl, const struct device_info *info,
-                               cl_command_queue_properties properties, struct error *error)
+                               struct error *error)
 {
     struct opencl_census census;
     if (!opencl_take_census(&census, error))
@@ -19,7 +19,7 @@ enum device_status opencl_open(struct opencl_context *cl, const struct device_in
     cl_int code;
     cl->context = cl->api.CreateContext(NULL, 1, &cl->id, NULL, NULL, &code);
     for (size_t i = 0; !code && i < COUNT_OF(cl->queue); i++)
-        cl->queue[i] = cl->api.CreateCommandQueue(cl->context, cl->id, properties, &code);
+        cl->queue[i] = cl->api.CreateCommandQueue(cl->context, cl->id, 0, &code);
     if (code)
         opencl_close(cl);
     return opencl_status(code, info, error);

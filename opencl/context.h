@@ -12,9 +12,9 @@ struct opencl_context {
     cl_command_queue queue[SCANS_IN_FLIGHT_MAX];
 };
 
-/* `properties` are the queues'. A failure needs no opencl_close. */
+/* A failure needs no opencl_close. */
 enum device_status opencl_open(struct opencl_context *cl, const struct device_info *info,
-                               cl_command_queue_properties properties, struct error *error);
+                               struct error *error);
 void opencl_close(struct opencl_context *cl);
 
 /* Sleeps until an event of a flushed queue is complete, and releases it. NVIDIA's own waits spin.

@@ -74,8 +74,7 @@ static cl_int open_slot(const struct opencl_context *cl, struct slot *slot, cl_c
 {
     cl_int code;
     slot->queue = queue;
-    for (size_t n = 0; n < COUNT_OF(slot->scan.power); n++)
-        slot->scan.power[n] = 1U << n;
+    fill_powers(slot->scan.power);
     slot->scan_buffer =
         cl->api.CreateBuffer(cl->context, CL_MEM_READ_ONLY, sizeof slot->scan, NULL, &code);
     if (!code)
@@ -88,7 +87,7 @@ static enum device_status open_device(const struct device_info *info, struct dev
                                       struct error *error)
 {
     struct opencl_context cl;
-    enum device_status status = opencl_open(&cl, info, 0, error);
+    enum device_status status = opencl_open(&cl, info, error);
     if (status != DEVICE_OK)
         return status;
     struct opencl_device *opencl = NEW(struct opencl_device, 1);

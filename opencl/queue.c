@@ -35,7 +35,7 @@ static bool open_queue(struct queue *queue, const struct queue *parent)
         self->program_count = self->borrowed_programs = lender->program_count;
         memcpy(self->program, lender->program, sizeof self->program);
     } else {
-        self->owns_context = opencl_open(&self->cl, queue->info, 0, &queue->error) == DEVICE_OK;
+        self->owns_context = opencl_open(&self->cl, queue->info, &queue->error) == DEVICE_OK;
         if (!self->owns_context)
             return false;
     }

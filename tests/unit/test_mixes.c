@@ -12,8 +12,7 @@ enum { TRIES = 200 };
 
 static struct mix mix_of(int shifts, u32 power[32])
 {
-    for (int n = 0; n < 32; n++)
-        power[n] = 1U << n;
+    fill_powers(power);
     return (struct mix){.sums = 1, .shifts = shifts, .power = power};
 }
 
